@@ -1,6 +1,9 @@
 # The settings of this workspace. A key that faultlens does not know is an error.
 format: 1
 
+# Python files in this folder that add feature families or rankers of your own, such as [my_features.py].
+plugins: []
+
 # How signals become features. Windows shrink to suit short recordings.
 features:
   window_revolutions: 30

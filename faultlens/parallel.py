@@ -4,6 +4,8 @@ import sys
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
+from faultlens.plugins import with_plugins
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -16,7 +18,7 @@ def parallel_map(work: Callable[[Item], Result], items: Iterable[Item]) -> list[
 
     from joblib import Parallel, delayed
 
-    return Parallel(n_jobs=-1)(delayed(work)(item) for item in items)
+    return Parallel(n_jobs=-1)(delayed(with_plugins(work))(item) for item in items)
 
 
 def stop_workers() -> None:

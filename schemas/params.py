@@ -98,6 +98,7 @@ class Dask(Block):
 
 class Params(Block):
     format: Literal[1]
+    plugins: tuple[str, ...] = ()
     simulation: dict[Name, Simulation]
     datasets: dict[Name, DatasetSettings]
     features: FeatureSettings

@@ -7,7 +7,7 @@ import pandas as pd
 
 from faultlens.errors import refusal
 from faultlens.features.cutting import Cutting, Source, cut
-from faultlens.features.families import BLOCKS
+from faultlens.features.families import block_named
 from faultlens.features.recipe import FeatureRecipe, Step
 from faultlens.signals.measurement import Measurement
 from faultlens.signals.recording import Recording
@@ -57,7 +57,7 @@ def _features(cutting: Cutting, starts_s: np.ndarray, whole: dict[Step, Mapping]
     windows = {name: cutting.windows(source, starts_s) for name, source in sources.items()}
     columns = []
     for step in cutting.recipe.steps:
-        block = BLOCKS[step.block]
+        block = block_named(step.block)
         if block.of_recording and step not in whole:
             whole[step] = block.compute(sources[step.channels[0]].measured)
         values = whole.get(step) or block.compute(*(windows[name] for name in step.channels))

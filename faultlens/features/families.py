@@ -1,11 +1,13 @@
 """The table of feature families: what each computes, from which channels, and what it must be told."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import get_args
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any, get_args
 
 import numpy as np
 
+from faultlens.errors import refusal
 from faultlens.features.descriptors import DESCRIPTORS, SHAFT_AMPLITUDES, descriptors, shaft_amplitudes
 from faultlens.features.envelope import ENVELOPE_FEATURES, envelope_features
 from faultlens.features.info import FeatureInfo
@@ -22,6 +24,7 @@ from faultlens.features.whole_recording import (
     shaft_orders,
     slip_sidebands,
 )
+from faultlens.plugins import KNOWN, added
 from faultlens.signals.recording import Kind
 from faultlens.signals.windows import Windows
 
@@ -72,3 +75,44 @@ BLOCKS = {
     "orders": Block(ORDERS, shaft_orders, ("vibration",), needs=("rpm",)),
     "slip": Block(SLIP, slip_sidebands, ("current",), needs=("supply_hz",)),
 }
+
+
+def block_names() -> list[str]:
+    """Those that a new recipe may use. A plugin's is its family's name and the digest of its code."""
+    return [*BLOCKS, *(f"{name}@{plugin.digest}" for name, plugin in added("families").items())]
+
+
+def block_named(name: str) -> Block:
+    return BLOCKS.get(name) or _plugin_block(*name.rsplit("@", 1))
+
+
+@cache
+def _plugin_block(name: str, digest: str) -> Block:
+    if digest not in KNOWN:
+        cause = f"The family {name!r} comes from a plugin that is not loaded, or that has changed since"
+        raise refusal(cause, "Give the file, as it was at training, to `use_plugins`")
+    plugin = KNOWN[digest]
+    family = plugin.families[name]
+    for key, given, known in (("kinds", family.kinds, get_args(Kind)), ("needs", family.needs, FACTS)):
+        if not set(given) <= set(known) or (key == "kinds" and not given):
+            raise refusal(f"`{key}` must be a list of: {', '.join(known)}", file=plugin.file, field=name)
+
+    def compute(windows: Windows) -> dict[str, np.ndarray]:
+        # A copy, or a family that works in place would change the features after it.
+        own = replace(windows, samples=windows.samples.copy())
+        with plugin.running():
+            given = family.compute(own)
+            values = {feature: np.asarray(given[feature], dtype=float) for feature in family.features}
+        for feature, column in values.items():
+            if column.shape != (len(own.samples),) or not np.isfinite(column).all():
+                raise refusal(
+                    "It must give one finite number for each window", file=plugin.file, field=feature
+                )
+        return values
+
+    features = {
+        feature: FeatureInfo(name, "", meaning, family.kinematic, family.follows_gain)
+        for feature, meaning in family.features.items()
+    }
+    kinds: Any = tuple(family.kinds)
+    return Block(features, compute, kinds, tuple(family.needs))

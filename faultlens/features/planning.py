@@ -1,5 +1,6 @@
 """From the training recordings to the one recipe that suits them all."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from faultlens.errors import refusal
 from faultlens.features.cutting import ENOUGH_WINDOWS
-from faultlens.features.families import BLOCKS, FACTS, Block
+from faultlens.features.families import FACTS, Block, block_named, block_names
 from faultlens.features.outlines import ChannelOutline, Outline
 from faultlens.features.recipe import FeatureRecipe, Step
 from faultlens.features.settings import FeatureSettings
@@ -27,16 +28,20 @@ def plan_recipe(
     shared, left_out = _shared_channels(outlines, channels)
 
     steps: list[Step] = []
-    for name, block in BLOCKS.items():
+    for name in block_names():
+        block = block_named(name)
         if block.family not in settings.families:
             continue
         if reason := _obstacle(block, shared, outlines):
-            left_out[name] = reason
+            left_out[name.partition("@")[0]] = reason
         else:
             steps += _steps(name, block, shared)
     if not steps:
         reasons = " ".join(f"{name}: {reason}" for name, reason in left_out.items())
         raise refusal(f"No features can be computed. {reasons}", "Allow more families", field="families")
+    columns = Counter(f"{step.prefix}_{name}" for step in steps for name in block_named(step.block).features)
+    if twice := [name for name, count in columns.items() if count > 1]:
+        raise refusal(f"Two families have the feature {twice[0]}", "Rename it in your plugin")
 
     speeds = [each.rpm for each in outlines if each.rpm]
     durations_s = np.array([each.duration_s for each in outlines])

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from faultlens.features.families import BLOCKS
+from faultlens.features.families import block_named
 from faultlens.features.info import SIGNAL_UNIT, FeatureInfo
 from faultlens.features.outlines import ChannelOutline
 from faultlens.plain import from_plain, to_plain
@@ -38,7 +38,7 @@ class FeatureRecipe:
         """Which of `rpm`, `bearing` and `supply_hz` a recording must come with."""
         for_windows = ["rpm"] if self.window_revolutions else []
         return tuple(
-            dict.fromkeys(for_windows + [f for step in self.steps for f in BLOCKS[step.block].needs])
+            dict.fromkeys(for_windows + [f for step in self.steps for f in block_named(step.block).needs])
         )
 
     @property
@@ -51,16 +51,18 @@ class FeatureRecipe:
         units = {channel.name: channel.unit or SIGNAL_UNIT for channel in self.channels}
         return {
             f"{step.prefix}_{name}": replace(info, unit=units[step.channels[0]])
-            if info.follows_gain
+            if info.follows_gain and info.unit
             else info
             for step in self.steps
-            for name, info in BLOCKS[step.block].features.items()
+            for name, info in block_named(step.block).features.items()
         }
 
     def only(self, families: Iterable[str]) -> "FeatureRecipe":
         """The same windows and values, for just these families."""
         wanted = set(families)
-        return replace(self, steps=tuple(step for step in self.steps if BLOCKS[step.block].family in wanted))
+        return replace(
+            self, steps=tuple(step for step in self.steps if block_named(step.block).family in wanted)
+        )
 
     def to_dict(self) -> dict[str, Any]:
         return to_plain(self)

@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from faultlens.errors import refusal
+from faultlens.plugins import Plugin, added
 from faultlens.splits import split_rows
 from faultlens.training.examples import Examples
 from faultlens.training.forward import forward_order
@@ -46,9 +48,21 @@ def rank(
                 random_state=settings.seed,
             )
         )
+    elif plugin := added("rankers").get(ranker):
+        order = _plugin_order(plugin, ranker, X, examples.y)
     else:
         order = np.argsort(make_ranker(ranker, settings).fit(X, examples.y).ranking_, kind="stable").tolist()
     return pool[order[: settings.max_features]].tolist()
+
+
+def _plugin_order(plugin: Plugin, name: str, X: np.ndarray, y: np.ndarray) -> list[int]:
+    with plugin.running():
+        given = plugin.rankers[name](X, y.copy())
+        # scikit-learn's scoring functions add their p-values.
+        scores = np.asarray(given[0] if isinstance(given, tuple) else given, dtype=float)
+    if scores.shape != (X.shape[1],):
+        raise refusal("A ranker must give one score for each column", file=plugin.file, field=name)
+    return np.argsort(-scores, kind="stable").tolist()  # NaN sorts last
 
 
 def make_ranker(name: str, settings: SearchSettings) -> "Ranker":

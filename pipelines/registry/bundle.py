@@ -98,8 +98,9 @@ def _copy_champions(registry: Registry, versions: list[Version], bundled: Regist
         folder = bundled.folder(version.name) / version.id
         version.verify()
         folder.mkdir(parents=True)
-        for file in (CARD, MODEL, REFERENCE, CHECKSUMS, *[REPORT] * bool(version.report())):
-            shutil.copyfile(version.folder / file, folder / file)
+        for file in (CARD, MODEL, REFERENCE, CHECKSUMS, REPORT, PLUGINS):
+            if (version.folder / file).exists():
+                shutil.copyfile(version.folder / file, folder / file)
     history = [decision for version in versions for decision in registry.history(version.name)]
     Record.of(history).write(bundled.workspace.registry)
 

@@ -8,6 +8,7 @@ import pandas as pd
 from faultlens.errors import refusal
 from faultlens.evaluation import Evaluation, held_out_predictions
 from faultlens.plain import from_plain
+from faultlens.plugins import using
 from faultlens.scores import balanced_mean
 from faultlens.tables import feature_columns
 from faultlens.training.settings import SearchSettings
@@ -37,17 +38,22 @@ def compare(workspace: Workspace, champion: Version, challenger: Version) -> Com
     seen = _seen_rows(table, reference, evaluation.score.units)
     new = ~held_out["group"].isin(held_out["group"][seen]).to_numpy()
 
+    same_search = (
+        champion.card.search == challenger.card.search and champion.plugins() == challenger.plugins()
+    )
+
     if new.any():
         judgement = champion.model.judge(champion_table, pooled=False)
         guesses = np.array(champion.model.classes)[judgement.probabilities.argmax(axis=1)]
         hits = guesses == np.array(champion.model.targets(champion_table["label"]))
-    elif champion.card.search == challenger.card.search and champion_table.equals(table):
+    elif same_search and champion_table.equals(table):
         hits = _hits(held_out)  # the same procedure on the same folds would predict the same
     else:
         # Folds follow from their number and the seed.
         folds = {key: challenger.card.search[key] for key in ("folds", "seed")}
-        settings = from_plain(SearchSettings, champion.card.search | folds)
-        hits = _hits(held_out_predictions(champion_table, settings, champion.model.recipe))
+        with using(champion.plugins()):
+            settings = from_plain(SearchSettings, champion.card.search | folds)
+            hits = _hits(held_out_predictions(champion_table, settings, champion.model.recipe))
 
     if champion.model.recipe and not same_recipe:
         # The windows may differ, so each gets the champion's share of hits in its recording.

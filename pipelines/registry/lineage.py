@@ -60,7 +60,11 @@ def make_again(
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise refusal("This is not an empty folder", "Name a new one", file=folder)
     again = init_workspace(folder)
-    _write_yaml(again.params_file, _yaml(again.params_file) | lineage["params"])
+    # Numbered, because two of them may have come from different folders under one name.
+    plugins = {f"plugin_{place}.py": each.source for place, each in enumerate(version.plugins(), 1)}
+    for file, source in plugins.items():
+        write_atomically(again.root / file, source.encode())
+    _write_yaml(again.params_file, _yaml(again.params_file) | lineage["params"] | {"plugins": list(plugins)})
     if lineage["data_pointer"]:
         _write_yaml(pointer_file(again, name), lineage["data_pointer"])
         _get_data(workspace, again, name)

@@ -6,12 +6,23 @@ from dataclasses import asdict, replace
 
 from faultlens.errors import InputError
 from faultlens.plain import to_plain
+from faultlens.plugins import IN_USE
 from faultlens.tables import operating_columns
 from pipelines.registry.lineage import lineage_of
 from pipelines.registry.record import now
 from pipelines.registry.sharing import gives_plain_numbers
 from pipelines.registry.store import Registry
-from pipelines.registry.version import CARD, MODEL, REFERENCE, REPORT, Card, Version, sha256, with_checksums
+from pipelines.registry.version import (
+    CARD,
+    MODEL,
+    PLUGINS,
+    REFERENCE,
+    REPORT,
+    Card,
+    Version,
+    sha256,
+    with_checksums,
+)
 from pipelines.stages import outputs
 from pipelines.workspace.atomic import write_atomically
 from pipelines.workspace.formats import NewerFormat
@@ -45,6 +56,8 @@ def register(registry: Registry, name: str, params: Params) -> tuple[Version, bo
             _card(built, name, version_id, search, hashes), lineage=lineage_of(registry.workspace, name)
         )
         files = {CARD: json.dumps(asdict(card), indent=1).encode(), MODEL: model, REFERENCE: table}
+        if IN_USE:
+            files[PLUGINS] = json.dumps(list(map(asdict, IN_USE)), indent=1).encode()
         if (report := registry.workspace.reports(name) / "index.html").exists():
             files[REPORT] = report.read_bytes()
         return _save(registry, card, with_checksums(files)), True

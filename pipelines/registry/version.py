@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from faultlens.errors import InputError, refusal
+from faultlens.plugins import Plugin, remember
 from faultlens.tables import HEALTHY_LABELS
 from pipelines.workspace.formats import NewerFormat, check_format
 from pipelines.workspace.pointers import is_whole
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 CARD, MODEL, REFERENCE, CHECKSUMS = "card.json", "model.json", "reference.parquet", "checksums.json"
-REPORT = "report.html"
+REPORT, PLUGINS = "report.html", "plugins.json"
 # From the strictest.
 UNIT_WORDS = {
     "asset": "by asset",
@@ -108,7 +109,13 @@ class Version:
     def model(self) -> "Model":
         from faultlens.diagnosis.model import Model
 
+        self.plugins()  # its recipe may name their families
         return Model.from_dict(json.loads(self._read(MODEL)))
+
+    def plugins(self) -> list[Plugin]:
+        """The workspace's plugins, as they were when it was trained."""
+        stored = json.loads(self._read(PLUGINS)) if (self.folder / PLUGINS).exists() else []
+        return [remember(**each) for each in stored]
 
     @cached_property
     def healthy(self) -> str | None:

@@ -64,7 +64,7 @@ def write_model_report(
         simulated=simulated,
         credit=credit,
         model=model,
-        ranker=RANKERS[model.ranker],
+        ranker=RANKERS.get(model.ranker, model.ranker),
         classifier=CLASSIFIERS[model.classifier_name],
         evaluation=evaluation,
         questions=QUESTIONS,

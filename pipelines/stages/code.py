@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
+from faultlens.plugins import IN_USE
 from pipelines.workspace import Workspace
 from pipelines.workspace.atomic import write_atomically
 
 STAGES = ("simulate", "ingest", "features", "evaluate", "train", "report")
+USE_PLUGINS = ("features", "evaluate", "train", "report")
 SOURCE = Path(__file__).parents[2]
 PACKAGES = ("faultlens", "schemas", "pipelines")
 # These import every part's settings. A stage depends on the values, which DVC tracks.
@@ -24,7 +26,9 @@ WHOLE_FOLDERS = {
 
 def run(workspace: Workspace) -> None:
     for stage in STAGES:
-        write_atomically(workspace.build(".code") / stage, fingerprint(f"pipelines.stages.{stage}").encode())
+        digests = [fingerprint(f"pipelines.stages.{stage}")]
+        digests += [plugin.digest for plugin in IN_USE if stage in USE_PLUGINS]
+        write_atomically(workspace.build(".code") / stage, " ".join(digests).encode())
 
 
 def fingerprint(module: str) -> str:

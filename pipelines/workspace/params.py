@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from pydantic import ValidationError
 from ruamel.yaml import YAML, YAMLError
 
 from faultlens.errors import InputError, Problem, refusal
+from faultlens.plugins import added, use_plugins
 from faultlens.validation import keys_of, problems_of
 from pipelines.workspace import Workspace
 from pipelines.workspace.atomic import write_atomically
@@ -85,10 +87,26 @@ def _write(file: Path, document: Any, yaml: YAML) -> None:
 def _validate(document: Any, file: Path) -> Params:
     place: tuple[str, ...] = ()
     try:
-        params = Params.model_validate(document)
+        _use_plugins(document.get("plugins", ()), file)
+        params = _with_plugins(Params.model_validate(document))
         for name in params.datasets:
             place = ("datasets", name)
             params.search_for(name)
     except ValidationError as error:
         raise InputError(*problems_of(error, keys_of(Params), str(file), place)) from None
     return params
+
+
+def _use_plugins(names: object, file: Path) -> None:
+    """Before the rest is checked, since that may name their families and rankers."""
+    if not isinstance(names, list | tuple):
+        raise refusal("It must be a list, such as [my_features.py]", file=file, field="plugins")
+    use_plugins(file.parent / f"{str(name).removesuffix('.py')}.py" for name in names)
+
+
+def _with_plugins(params: Params) -> Params:
+    """To name a plugin is enough for its families and rankers to join the lists."""
+    families = tuple(dict.fromkeys((*params.features.families, *added("families"))))
+    rankers = tuple(dict.fromkeys((*params.search.rankers, *added("rankers"))))
+    features, search = replace(params.features, families=families), replace(params.search, rankers=rankers)
+    return params.model_copy(update={"features": features, "search": search})

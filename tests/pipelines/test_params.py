@@ -35,7 +35,7 @@ def test_the_template_shows_the_defaults(workspace):
         ("simulation.simulated-bldc.options", {"rate": 9}, "options.rate: There is no such setting"),
         ("simulation.simulated-bldc.options", {"rate_hz": 0}, "options.rate_hz: Input should be greater"),
         ("search.folds", 1, "search.folds: It must be at least 2"),
-        ("search.rankers", ["relief"], "search.rankers.0: Input should be 'forward'"),
+        ("search.rankers", ["relief"], "search.rankers: 'relief' is not known. Choose from forward"),
         ("gate.margin", "wide", "gate.margin: Input should be a valid number"),
         ("schedule.webhook", "file:///etc/passwd", "schedule.webhook: URL scheme should be"),
         ("format", 2, "It has format 2, and this faultlens reads formats up to 1. Upgrade faultlens"),
