@@ -15,7 +15,7 @@ from packaging.utils import canonicalize_name
 from faultlens.errors import refusal
 from pipelines.registry import Registry, Version
 from pipelines.registry.record import Record
-from pipelines.registry.version import CARD, CHECKSUMS, MODEL, REFERENCE, REPORT
+from pipelines.registry.version import CARD, CHECKSUMS, MODEL, PLUGINS, REFERENCE, REPORT
 from pipelines.workspace import Workspace
 from pipelines.workspace.environment import SAFE_DEFAULTS, tool_environment
 from pipelines.workspace.params import load_params
