@@ -79,8 +79,9 @@ def is_unusual(spectra: OrderSpectra, combs: dict[Pattern, Comb], fault: str) ->
 
 def allowance_db(spectra: OrderSpectra) -> float:
     """What is added to the limits for a recording of this length."""
-    revolutions = np.clip(spectra.averages / spectra.resolution, *LENGTHS_REVOLUTIONS)
-    return DB_PER_DECADE * math.log10(revolutions / LENGTHS_REVOLUTIONS[0])
+    shortest, longest = LENGTHS_REVOLUTIONS
+    revolutions = min(max(spectra.averages / spectra.resolution, shortest), longest)
+    return DB_PER_DECADE * math.log10(revolutions / shortest)
 
 
 def combs_of(

@@ -19,9 +19,9 @@ class Pattern:
 
     def lines(self, orders: np.ndarray, spacings: np.ndarray | float = 0) -> np.ndarray:
         """A row for each line, and a column for each of the fundamentals `orders`."""
-        harmonics = np.outer(np.arange(1, self.harmonics + 1), orders)
+        harmonics = np.arange(1, self.harmonics + 1)[:, None] * orders
         return (
-            np.vstack([harmonics - spacings, harmonics, harmonics + spacings])
+            np.concatenate([harmonics - spacings, harmonics, harmonics + spacings])
             if self.has_sidebands
             else harmonics
         )
@@ -30,8 +30,13 @@ class Pattern:
         self, spectra: OrderSpectra, orders: np.ndarray, spacings: np.ndarray | float = 0
     ) -> np.ndarray:
         """The mean height of the lines, for each band and fundamental."""
-        heights = spectra.at(self.lines(orders, spacings).T)
-        return (np.sort(heights)[..., : -self.ignored] if self.ignored else heights).mean(axis=-1)
+        heights = spectra.at(self.lines(orders, spacings))
+        count = heights.shape[1] - self.ignored
+        # Sums are in double precision, so that equal lines give equal heights in whatever order they come.
+        if self.ignored > 1:
+            return np.sort(heights, axis=1)[:, :count].sum(axis=1, dtype=float) / count
+        total = heights.sum(axis=1, dtype=float)
+        return (total - heights.max(axis=1) if self.ignored else total) / count
 
 
 @dataclass(frozen=True)
@@ -54,10 +59,11 @@ def find_comb(
     """The tallest with a fundamental between two orders. A `spacing` that `slips` follows the fundamental."""
     # A step moves the last harmonic by one bin.
     steps = min(int((highest - lowest) * pattern.harmonics * spectra.bins_per_order), MOST_TRIALS)
-    orders = np.linspace(lowest, highest, steps + 3)
-    heights = pattern.heights_db(spectra, orders, spacing * orders / orders.mean() if slips else spacing)
-    band, best = np.unravel_index(heights.argmax(), heights.shape)
-    return Comb(float(orders[best]), float(heights[band, best]), int(band))
+    orders = lowest + np.arange(steps + 3) * ((highest - lowest) / (steps + 2))
+    spacings = spacing * orders / ((lowest + highest) / 2) if slips else spacing
+    heights = pattern.heights_db(spectra, orders, spacings)
+    band, best = divmod(int(heights.argmax()), len(orders))
+    return Comb(float(orders[best]), float(heights[band, best]), band)
 
 
 def comb_near(spectra: OrderSpectra, order: float, tolerance: float, pattern: Pattern) -> Comb:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import fft, signal
+from scipy import fft
 
 from faultlens.signals.envelope import TINY
 from faultlens.signals.recording import Channel
@@ -20,6 +20,7 @@ REACH = 0.4
 SAMPLES_PER_CYCLE = 2
 THIRDS_OF_A_TURN = np.exp(2j * np.pi / 3 * np.arange(3))
 PADDING = 4
+FADED_SHARE = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +73,15 @@ class Supply:
 
     @cached_property
     def _taper(self) -> np.ndarray:
-        return signal.windows.kaiser(self.phasors.shape[1], 9)
+        return np.kaiser(self.phasors.shape[1], 9)
+
+
+def _faded_ends(length: int) -> np.ndarray:
+    """Tukey's taper."""
+    from_end = np.minimum(np.arange(length), np.arange(length)[::-1]) / (length - 1)
+    taper, is_faded = np.ones(length), from_end < FADED_SHARE
+    taper[is_faded] = np.sin(np.pi / 2 * from_end[is_faded] / FADED_SHARE) ** 2
+    return taper
 
 
 def supply_of(phases: Sequence[Channel]) -> Supply | None:
@@ -85,7 +94,7 @@ def supply_of(phases: Sequence[Channel]) -> Supply | None:
     duration_s = length / phases[0].rate_hz
     samples = np.array([each.samples[:length] for each in phases], float)
     samples /= np.abs(samples).max() or 1
-    lines = fft.rfft((samples - samples.mean(axis=1, keepdims=True)) * signal.windows.tukey(length, 0.02))
+    lines = fft.rfft((samples - samples.mean(axis=1, keepdims=True)) * _faded_ends(length))
     power = (np.abs(lines) ** 2).sum(axis=0)
     peak = int(power.argmax())
     near = np.arange(round((1 - REACH) * peak), round((1 + REACH) * peak) + 1)

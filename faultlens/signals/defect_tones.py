@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import signal
 
 from faultlens.signals.combs import Comb, Pattern, comb_near, sidebands_db
 from faultlens.signals.families import HIGHEST_ORDER, LOWEST_ORDER, likely_race
 from faultlens.signals.impacts import Impacts
 from faultlens.signals.interference import is_mains
+from faultlens.signals.peaks import tallest_peaks
 from faultlens.signals.spectra import Spectrum
 
 HARMONICS = np.arange(1, 7)
@@ -79,11 +79,8 @@ def _rows(impacts: Impacts) -> list[tuple[str | None, str, Comb]]:
     cleaned = tones.without(tones.harmonics(1))
     orders = np.arange(LOWEST_ORDER, HIGHEST_ORDER, 0.25 / tones.bins_per_order)
     heights = ROW.heights_db(cleaned, orders)[0]
-    peaks, _ = signal.find_peaks(heights, LINE_DB / 2, distance=max(tones.bins_per_order / 4, 1))
-    combs = [
-        Comb(float(orders[peak]), float(heights[peak]), 0)
-        for peak in peaks[np.argsort(-heights[peaks])[:CANDIDATES]]
-    ]
+    peaks = tallest_peaks(heights, LINE_DB / 2, apart=tones.bins_per_order / 4, most=CANDIDATES)
+    combs = [Comb(float(orders[peak]), float(heights[peak]), 0) for peak in peaks]
     return [(None, likely_race(cleaned, comb), comb) for comb in combs]
 
 

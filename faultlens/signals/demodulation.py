@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import fft
 
-from faultlens.signals.envelope import TINY
+from faultlens.signals.envelope import TINY, faded
 from faultlens.signals.recording import Channel
 
 # Below this lie the shaft's own tones, and few housings ring.
@@ -38,20 +38,24 @@ class Demodulated:
 def demodulate(channel: Channel, rpm: float, top_order: float) -> Demodulated:
     length = fft.prev_fast_len(len(channel.samples), real=True)
     duration_s = length / channel.rate_hz
-    spectrum = fft.rfft(faded(channel.samples[:length]))
+    spectrum = fft.rfft(faded(channel.samples[:length], FADED_SHARE))
     size = np.abs(spectrum)
     floor = running_median(size, max(round(FLOOR_HZ * duration_s), 16))
     # Tones are cut down to the floor, because their beats would pass for impacts. The floor keeps its shape,
     # so that the frequencies at which the housing rings count most.
-    spread = spectrum / np.maximum(size / floor, 1)
+    spread = spectrum * (floor / np.maximum(size, floor))
 
     top_hz = min(top_order * rpm / 60, channel.rate_hz / 4)
     kept = int(top_hz * duration_s) + 1
     count = fft.next_fast_len(SAMPLES_PER_PERIOD * kept, real=True)
     bands_hz = _bands_hz(channel.rate_hz / 2, top_hz)
     bands = [slice(*edges) for edges in (bands_hz * duration_s).astype(int)]
+    lines = np.zeros((len(bands), count // 2 + 1), np.complex64)
+    for row, band in zip(lines, bands, strict=True):
+        own = _envelope_lines(spread[band], kept)
+        row[: len(own)] = own
     return Demodulated(
-        envelopes=np.array([fft.irfft(_envelope_lines(spread[band], kept), count) for band in bands]),
+        envelopes=fft.irfft(lines, count),
         tones=fft.irfft(spectrum[:kept], count),
         bands_hz=bands_hz,
         levels_db=np.array([20 * np.log10(np.sqrt(np.mean(floor[band] ** 2)) + TINY) for band in bands]),
@@ -60,22 +64,27 @@ def demodulate(channel: Channel, rpm: float, top_order: float) -> Demodulated:
     )
 
 
-def faded(samples: np.ndarray) -> np.ndarray:
-    """Centred, scaled and in single precision. The jump between the two ends would pass for an impact."""
-    centred = samples - samples.mean(dtype=float)
-    scaled = (centred / (np.abs(centred).max() + TINY)).astype(np.float32)
-    ramp = np.hanning(2 * int(FADED_SHARE * len(scaled)))
-    scaled[np.arange(len(ramp)) - len(ramp) // 2] *= 1 - ramp
-    return scaled
+def block_medians(values: np.ndarray, block: int) -> np.ndarray:
+    """Along the last axis, in blocks of equal length: `block` or a little more."""
+    count = max(values.shape[-1] // max(block, 1), 1)
+    block = values.shape[-1] // count
+    blocks = values[..., : count * block].reshape(*values.shape[:-1], count, block)
+    return np.partition(blocks, block // 2)[..., block // 2]
 
 
 def running_median(values: np.ndarray, block: int) -> np.ndarray:
-    """The medians of blocks, joined by straight lines."""
-    count = max(len(values) // max(block, 1), 1)
-    block = len(values) // count
-    medians = np.sort(values[: count * block].reshape(count, block))[:, block // 2]
-    middles = (np.arange(count) + 0.5) * block
-    return np.interp(np.arange(len(values)), middles, medians).astype(values.dtype) + TINY
+    """The medians of blocks along the last axis, joined by straight lines."""
+    medians = block_medians(values, block)
+    block = values.shape[-1] // medians.shape[-1]
+    first = (block + 1) // 2
+    shares = ((first + np.arange(block)) / block - 0.5).astype(values.dtype)
+    between = medians[..., :-1, None] * (1 - shares) + medians[..., 1:, None] * shares
+    last = first + between.shape[-2] * block
+    floor = np.empty_like(values)
+    floor[..., :first], floor[..., last:] = medians[..., :1], medians[..., -1:]
+    floor[..., first:last] = between.reshape(*values.shape[:-1], -1)
+    floor += TINY
+    return floor
 
 
 def _bands_hz(highest_hz: float, top_hz: float) -> np.ndarray:
@@ -92,7 +101,7 @@ def _envelope_lines(band: np.ndarray, kept: int) -> np.ndarray:
     analytic = fft.ifft(band, fft.next_fast_len(len(band) + kept, real=True))
     power = analytic.real**2 + analytic.imag**2
     # The logarithm keeps a few hard knocks or spikes from drowning many small impacts.
-    envelope = np.log1p(power / (np.median(power[::7]) + TINY))
+    envelope = np.log(1 + power / (np.median(power[::7]) + TINY))
     ends = int(FADED_SHARE * len(envelope)) + 1
     envelope -= envelope[ends:-ends].mean()
     envelope[:ends] = envelope[-ends:] = 0

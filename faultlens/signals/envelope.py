@@ -5,6 +5,7 @@ size). That removes the sensor's gain, the structure's resonances and steady ton
 modulation. The width of a band does not follow the sampling rate, so neither does the height of a line.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -45,7 +46,8 @@ class EnvelopeSpectra:
 
 def decibels(ratio: np.ndarray) -> np.ndarray:
     """A dip below half the floor is chance, and must not cancel a line."""
-    return 10 * np.log10(np.maximum(ratio, 0.5))
+    # NumPy's natural logarithm is several times faster than its decimal one.
+    return np.log(np.maximum(ratio, 0.5)) * (10 / math.log(10))
 
 
 def envelope_spectra(windows: np.ndarray, rate_hz: float, rpm: float, top_order: float) -> EnvelopeSpectra:
@@ -79,13 +81,30 @@ def envelope_spectra(windows: np.ndarray, rate_hz: float, rpm: float, top_order:
 
 def whitened_spectrum(windows: np.ndarray) -> np.ndarray:
     """The one-sided spectrum of each tapered row, with every line of size 1, in single precision."""
-    centred = windows - windows.mean(axis=1, keepdims=True, dtype=float)
-    scaled = (centred / (np.abs(centred).max(axis=1, keepdims=True) + TINY)).astype(np.float32)
-    ramp = np.hanning(2 * int(TAPERED_SHARE * scaled.shape[1]))
-    ends = np.arange(len(ramp)) - len(ramp) // 2
-    scaled[:, ends] *= 1 - ramp
-    spectrum = fft.rfft(scaled)
-    return spectrum * (1 / (np.abs(spectrum) + TINY))
+    spectrum = fft.rfft(faded(windows, TAPERED_SHARE))
+    spectrum *= 1 / (np.abs(spectrum) + TINY)
+    return spectrum
+
+
+def normalised(samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row without its mean and divided by its peak, in single precision; and the peaks.
+
+    Transforms are much faster in single precision, and the scaling keeps any unit within its range.
+    """
+    centred = samples - samples.mean(axis=-1, keepdims=True, dtype=float)
+    peaks = np.maximum(centred.max(axis=-1, keepdims=True), -centred.min(axis=-1, keepdims=True)) + TINY
+    centred /= peaks
+    return centred.astype(np.float32), peaks
+
+
+def faded(samples: np.ndarray, share: float) -> np.ndarray:
+    """`normalised`, with this share of each end faded. The jump between the ends would pass for an impact."""
+    scaled, _ = normalised(samples)
+    if count := int(share * scaled.shape[-1]):
+        ramp = 1 - np.hanning(2 * count)
+        scaled[..., -count:] *= ramp[:count]
+        scaled[..., :count] *= ramp[count:]
+    return scaled
 
 
 def squared_envelopes(bands: np.ndarray, length: int) -> np.ndarray:

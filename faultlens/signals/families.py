@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import signal
 
 from faultlens.signals.bearing_lines import FEW, FIRST_THREE, best_of, combs_of, is_unusual
 from faultlens.signals.combs import Comb, Pattern, comb_near, find_comb, sidebands_db
 from faultlens.signals.orders import OrderSpectra
+from faultlens.signals.peaks import tallest_peaks
 
 # A bearing of 6 balls has the lowest race order. The highest covers all but large roller bearings.
 LOWEST_ORDER, HIGHEST_ORDER = 1.9, 16
@@ -84,8 +84,7 @@ def _candidates(spectra: OrderSpectra) -> np.ndarray:
     orders = np.arange(LOWEST_ORDER, highest, 0.25 / spectra.bins_per_order)
     tallest = replace(spectra, power=spectra.power.max(axis=0, keepdims=True))
     heights = Pattern(harmonics=5).heights_db(tallest, orders)[0]
-    peaks, _ = signal.find_peaks(heights, distance=max(0.03 * 4 * spectra.bins_per_order, 1))
-    return orders[peaks[np.argsort(-heights[peaks])[:CANDIDATES]]]
+    return orders[tallest_peaks(heights, apart=0.03 * 4 * spectra.bins_per_order, most=CANDIDATES)]
 
 
 def _fit(spectra: OrderSpectra, order: float) -> tuple[Comb, float] | None:

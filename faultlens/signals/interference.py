@@ -7,9 +7,10 @@ samples wide. Its spectrum is flat, so it shows best in the top octave, where th
 from dataclasses import replace
 
 import numpy as np
-from scipy import ndimage, signal
+from scipy import ndimage
 
 from faultlens.signals.orders import OrderSpectra
+from faultlens.signals.peaks import tallest_peaks
 from faultlens.signals.recording import Channel
 
 MAINS_HZ = (50.0, 60.0)
@@ -34,10 +35,8 @@ RINGING_SHARE = 0.5
 
 def is_mains(frequency_hz: np.ndarray | float, within_hz: float = 0) -> np.ndarray:
     """Whether it is a multiple of either mains frequency."""
-    ratios = np.divide.outer(frequency_hz, MAINS_HZ)
-    return (np.abs(ratios - np.rint(ratios)) < MAINS_TOLERANCE * ratios + within_hz / MAINS_HZ[0]).any(
-        axis=-1
-    )
+    ratios = np.array([np.divide(frequency_hz, hz) for hz in MAINS_HZ])
+    return (np.abs(ratios - np.rint(ratios)) < MAINS_TOLERANCE * ratios + within_hz / MAINS_HZ[0]).any(axis=0)
 
 
 def _rings(channel: Channel) -> bool:
@@ -45,8 +44,7 @@ def _rings(channel: Channel) -> bool:
     samples = channel.samples[:EVENT_SAMPLES].astype(float)
     top, power = np.abs(np.diff(samples, DIFFERENCES)), np.diff(samples)[DIFFERENCES // 2 :] ** 2
     reach = AFTER[-1]
-    events = reach + signal.find_peaks(top[reach:-reach], distance=2 * reach)[0]
-    events = events[np.argsort(top[events])[-EVENTS:], None]
+    events = reach + tallest_peaks(top[reach:-reach], apart=2 * reach, most=EVENTS)[:, None]
     is_louder = power[events + AFTER].mean(axis=1) > RINGING_POWER * power[events - AFTER].mean(axis=1)
     return bool(np.count_nonzero(is_louder) > RINGING_SHARE * len(events))
 

@@ -13,6 +13,7 @@ from faultlens.signals.spectra import SPECTRUM_REVOLUTIONS, Spectrum
 
 # How far a line can lie from where its shaft's speed puts it, as a share of its order.
 PLACE_ERROR = 0.001
+ACROSS_A_LINE = np.linspace(-1, 1, 7)[:, None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +40,9 @@ class OrderSpectra:
     @cached_property
     def heights_db(self) -> np.ndarray:
         """With one more bin, of height 0, that stands for every order beyond the spectrum."""
-        return np.pad(decibels(self.power), ((0, 0), (0, 1)))
+        heights = np.zeros((len(self.power), self.power.shape[1] + 1), self.power.dtype)
+        heights[:, :-1] = decibels(self.power)
+        return heights
 
     def at(self, orders: np.ndarray) -> np.ndarray:
         """The height of each band at these orders, in decibels."""
@@ -48,6 +51,10 @@ class OrderSpectra:
 
     def merged(self) -> "OrderSpectra":
         """The mean of all bands, as one."""
+        return self._merged
+
+    @cached_property
+    def _merged(self) -> "OrderSpectra":
         return replace(self, power=self.power.mean(axis=0, keepdims=True))
 
     def rescaled(self, ratio: float) -> "OrderSpectra":
@@ -60,7 +67,7 @@ class OrderSpectra:
 
     def tops(self, lines: np.ndarray) -> np.ndarray:
         """For each band, the height of the lines that should be at these orders."""
-        return self.at(lines + np.linspace(-1, 1, 7)[:, None] * self.width(lines)).max(axis=1)
+        return self.at(lines + ACROSS_A_LINE * self.width(lines)).max(axis=1)
 
     def harmonics(self, order: float) -> np.ndarray:
         return order * np.arange(1, self.top_order / order)
@@ -76,7 +83,7 @@ class OrderSpectra:
         for near in ((after - 1).clip(min=0), after):
             beyond = np.maximum(np.abs(orders - lines[near]) - widths[near], 0) / self.resolution
             skirt = (1 / (1 + (np.pi * beyond) ** 2)).astype(np.float32)
-            np.maximum(floor, tops[:, near] * skirt, out=floor)
+            np.maximum(floor, tops.take(near, axis=1) * skirt, out=floor)
         return replace(self, power=self.power / floor)
 
 
@@ -109,7 +116,7 @@ def tone_orders(spectrum: Spectrum, rpm: float, top_order: float) -> OrderSpectr
 
 def _over_floor(spectra: OrderSpectra) -> OrderSpectra:
     block = int(FLOOR_ORDERS * spectra.bins_per_order)
-    medians = np.array([running_median(row, block) for row in spectra.power])
+    medians = running_median(spectra.power, block)
     # The median of noise lies under its mean, and less so the more spectra are averaged.
     median_share = (1 - 1 / (9 * spectra.averages)) ** 3
     return replace(spectra, power=spectra.power / medians * np.float32(median_share))

@@ -116,5 +116,5 @@ def is_settling(channel: Channel, rpm: float | None) -> bool:
     if channel.kind != "vibration" or count < SETTLING_BLOCKS or block < LEAST_BLOCK:
         return False
     blocks = channel.samples[: count * block].reshape(count, block)
-    swing = np.median([row.std(dtype=float) for row in blocks[:: max(count // 16, 1)]])
+    swing = np.median(blocks[:: max(count // 16, 1)].std(axis=1, dtype=float))
     return bool(np.ptp(blocks.mean(axis=1, dtype=float)) > SETTLING_SWINGS * swing > 0)

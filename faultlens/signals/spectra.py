@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import fft
 
-from faultlens.signals.envelope import OVERSAMPLING, TINY, EnvelopeSpectra, envelope_spectra
+from faultlens.signals.envelope import OVERSAMPLING, TINY, EnvelopeSpectra, envelope_spectra, normalised
 from faultlens.signals.envelope_faults import REVOLUTIONS
 from faultlens.signals.recording import Channel
 from faultlens.signals.windows import HANN_BANDWIDTH
@@ -51,14 +51,19 @@ def mean_spectrum(channel: Channel, rpm: float | None) -> Spectrum:
     duration_s = max(SPECTRUM_REVOLUTIONS * 60 / (rpm or math.inf), 1)
     length = min(_window_length(channel, duration_s), LONGEST_SPECTRUM)
     padded = OVERSAMPLING * length
-    taper = np.sin(np.pi * np.arange(length) / length) ** 2
+    taper = np.sin(np.arange(length, dtype=np.float32) * (np.pi / length)) ** 2
     power, count = np.zeros(padded // 2 + 1), 0
     for windows in _windows(channel, length, step=length / 2):
-        lines = fft.rfft((windows - windows.mean(axis=1, keepdims=True, dtype=float)) * taper, padded)
-        power += (lines.real**2 + lines.imag**2).sum(axis=0)
+        scaled, peaks = normalised(windows)
+        scaled *= taper
+        sizes = np.abs(fft.rfft(scaled, padded))
+        for row, peak in zip(sizes, peaks, strict=True):
+            power += row**2 * peak**2
         count += len(windows)
-    amplitude = np.sqrt(2 * power / count) / taper.sum()
-    return Spectrum(fft.rfftfreq(padded, 1 / channel.rate_hz), amplitude, channel.rate_hz / length)
+    power *= 2 / count / taper.sum(dtype=float) ** 2
+    frequencies_hz = np.arange(len(power), dtype=float)
+    frequencies_hz *= 1 / (padded * (1 / channel.rate_hz))
+    return Spectrum(frequencies_hz, np.sqrt(power, out=power), channel.rate_hz / length)
 
 
 def mean_envelope_spectra(channel: Channel, rpm: float, top_order: float) -> EnvelopeSpectra:

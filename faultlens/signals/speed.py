@@ -1,12 +1,12 @@
 """The shaft's speed: as stated or measured, and the true one near that."""
 
 import numpy as np
-from scipy import signal
 
 from faultlens.signals.angle import pulse_times_s, pulses_per_rev
 from faultlens.signals.envelope import decibels
 from faultlens.signals.interference import MAINS_TOLERANCE, is_mains
 from faultlens.signals.orders import OrderSpectra
+from faultlens.signals.peaks import tallest_peaks
 from faultlens.signals.recording import Recording
 from faultlens.units import conversion_factor
 
@@ -86,9 +86,8 @@ def is_steady(tones: OrderSpectra, rpm: float) -> bool:
 def other_speed(tones: OrderSpectra, rpm: float, explained: np.ndarray) -> float | None:
     """The order of a line that looks more like the shaft's than 1x does: tall, and with harmonics."""
     own_db = tones.tops(np.ones(1))[0, 0]
-    bins_apart = max(tones.resolution * tones.bins_per_order, 1)
-    peaks, _ = signal.find_peaks(tones.heights_db[0], TALLEST_DB, distance=bins_apart)
-    for order in peaks / tones.bins_per_order:
+    peaks = tallest_peaks(tones.heights_db[0], TALLEST_DB, apart=tones.resolution * tones.bins_per_order)
+    for order in np.sort(peaks) / tones.bins_per_order:
         if (
             not 0.2 < order < 4.2
             or is_mains(order * rpm / 60)

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from scipy import signal
 
 from faultlens.faults import Priority
 from faultlens.inspection.results import Doubt, Remark, Sign, sign
 from faultlens.plant.machine import MOST_SLIP
 from faultlens.signals.currents import Supply
 from faultlens.signals.measurement import Measurement
+from faultlens.signals.peaks import tallest_peaks
 
 # The lower sideband against the supply's tone, as motor testers commonly grade it.
 LIMITS_DB: tuple[tuple[float, Priority], ...] = ((-35, "urgent"), (-42, "plan"), (-48, "watch"))
@@ -104,7 +104,7 @@ def _pole_pass_hz(measurement: Measurement, supply: Supply) -> float | None:
 def _peaks(supply: Supply) -> np.ndarray:
     """The bins of the sidebands that count."""
     lines = supply.sidebands
-    peaks, _ = signal.find_peaks(lines.swell_db, np.median(lines.swell_db) + OVER_FLOOR_DB)
+    peaks = np.sort(tallest_peaks(lines.swell_db, np.median(lines.swell_db) + OVER_FLOOR_DB))
     offsets_hz, lower_db = lines.offsets_hz[peaks], lines.lower_db[peaks]
     is_near = (offsets_hz > lines.resolution_hz) & (offsets_hz < 2 * MOST_SLIP * supply.frequency_hz)
     return peaks[is_near & (lower_db > LIMITS_DB[-1][0]) & (lines.swell_db[peaks] > lower_db + SWELL_DB)]

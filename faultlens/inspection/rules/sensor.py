@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from faultlens.inspection.results import Doubt, Sign, sign
-from faultlens.signals.demodulation import running_median
+from faultlens.signals.demodulation import block_medians, running_median
+from faultlens.signals.envelope import TINY
 from faultlens.signals.interference import is_mains
 from faultlens.signals.measurement import MeasuredChannel, Measurement
 from faultlens.units import conversion_factor
@@ -45,11 +46,13 @@ def _without_a_machine(measured: MeasuredChannel) -> Iterator[Sign | Doubt]:
         int(np.searchsorted(spectrum.frequencies_hz, measured.rpm / 120)), int(0.75 * len(spectrum.amplitude))
     )
     amplitude, frequencies_hz = spectrum.amplitude[inside], spectrum.frequencies_hz[inside]
-    floor = running_median(amplitude, len(amplitude) // BANDS)
-    if 20 * np.log10(floor.max() / floor.min()) > EVEN_DB:
+    levels = block_medians(amplitude, len(amplitude) // BANDS) + TINY
+    if 20 * np.log10(levels.max() / levels.min()) > EVEN_DB:
         return
-    hum = (amplitude > HUM * floor) & is_mains(frequencies_hz)
-    mains_hz = frequencies_hz[(amplitude > LINE * floor) & is_mains(frequencies_hz)]
+    floor = running_median(amplitude, len(amplitude) // BANDS)
+    lines = np.flatnonzero(amplitude > LINE * floor)
+    mains = lines[is_mains(frequencies_hz[lines])]
+    hum, mains_hz = amplitude[mains] > HUM * floor[mains], frequencies_hz[mains]
     # A tall line has skirts.
     skirts_hz = np.add.outer(mains_hz, spectrum.resolution_hz * np.arange(-12, 13, 4)).ravel()
     others = (amplitude > LINE * floor + amplitude.max() / 1000) & ~spectrum.near(skirts_hz)[inside]
