@@ -32,15 +32,3 @@ def test_prefect_has_a_server_to_embed_and_queues_to_drain():
     assert all(
         "timeout" in inspect.signature(each.drain_all).parameters for each in (EventsWorker, APILogWorker)
     )
-
-
-def test_evidently_takes_a_test_of_our_own():
-    import pandas as pd
-    from evidently.legacy.calculations.stattests.registry import StatTest, get_stattest, register_stattest
-    from evidently.legacy.core import ColumnType
-
-    register_stattest(StatTest("ours", "ours", [ColumnType.Numerical]), lambda *_: (0.5, True))
-    column = pd.Series([1.0, 2.0])
-    assert get_stattest(column, column, ColumnType.Numerical, "ours")(
-        column, column, ColumnType.Numerical, 0.1
-    ).drifted

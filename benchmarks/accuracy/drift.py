@@ -59,7 +59,18 @@ GOALS = {
     "one recording, 10% above the trained speed": ("drift", 0.95, 1),
     "eight unchanged rows": ("too_little_data", 0.95, 1),
     "the trained motors, with the current's gain up by half": ("drift", 0.95, 1),
+    "the same gain, in data that names no assets": ("drift", 0.95, 1),
+    "14 unchanged recordings of the trained motors, of every class": ("stable", 0.8, 1),
+    "14 such recordings that name no assets": ("stable", 0.8, 1),
+    "14 unchanged recordings of other motors, of every class": ("stable", 0.8, 1),
+    "14 of the trained motors' recordings, one feature up by 1.5 deviations": (
+        "stable",
+        0,
+        0.2,
+    ),
+    "the same shift in other motors": ("stable", 0, 0.2),
     "`cwru`, only healthy recordings' later halves": ("drift", 0, 0),
+    "`cwru`, the later halves at one load, with and without the assets' names": ("stable", 0.8, 1),
 }
 
 
@@ -76,6 +87,19 @@ def _motor_draws(
     def some(table: pd.DataFrame, column: str, count: int) -> pd.DataFrame:
         return table[table[column].isin(random.choice(table[column].unique(), count, replace=False))]
 
+    def louder(table: pd.DataFrame) -> pd.DataFrame:
+        return table.assign(**{name: 1.5 * table[name] for name in levels})
+
+    def of_every_class(table: pd.DataFrame) -> pd.DataFrame:
+        four_each = table.drop_duplicates("recording").groupby("label").sample(4, random_state=random)
+        return some(table[table["recording"].isin(four_each["recording"])], "recording", 14)
+
+    def shifted(table: pd.DataFrame) -> pd.DataFrame:
+        name = model.features[0]
+        residuals = reference[name] - reference.groupby(["label", "load"])[name].transform("mean")
+        spread = residuals.groupby(reference["label"]).std(ddof=0)
+        return table.assign(**{name: table[name] + 1.5 * table["label"].map(spread)})
+
     batches: dict[str, Callable[[], pd.DataFrame]] = {
         "unchanged, 1 to 3 other motors": lambda: some(others, "asset", random.integers(1, 4)),
         "unchanged, 20 to 120 other motors": lambda: some(others, "asset", random.integers(20, 121)),
@@ -87,9 +111,19 @@ def _motor_draws(
         ),
         "one recording, 10% above the trained speed": lambda: some(faster, "recording", 1),
         "eight unchanged rows": lambda: second.sample(8, random_state=random),
-        "the trained motors, with the current's gain up by half": lambda: some(again, "recording", 20).apply(
-            lambda column: 1.5 * column if column.name in levels else column
+        "the trained motors, with the current's gain up by half": lambda: louder(
+            some(again, "recording", 20)
         ),
+        "the same gain, in data that names no assets": lambda: louder(some(again, "recording", 20)).drop(
+            columns="asset"
+        ),
+        "14 unchanged recordings of the trained motors, of every class": lambda: of_every_class(again),
+        "14 such recordings that name no assets": lambda: of_every_class(again).drop(columns="asset"),
+        "14 unchanged recordings of other motors, of every class": lambda: of_every_class(others),
+        "14 of the trained motors' recordings, one feature up by 1.5 deviations": lambda: shifted(
+            of_every_class(again)
+        ),
+        "the same shift in other motors": lambda: shifted(of_every_class(others)),
     }
     return {
         kind: assess_drift(model, reference, draw().drop(columns="label")).status
@@ -118,6 +152,11 @@ def _cwru_draws() -> Statuses:
         return [assess_drift(model, reference, batch).status for batch in batches]
 
     return {
-        "`cwru`, unchanged, 1 to 63 recordings' later halves": statuses(later, DRAWS),
+        "`cwru`, unchanged, the later halves of any number of recordings": statuses(later, DRAWS),
         "`cwru`, only healthy recordings' later halves": statuses(later[later["label"] == "healthy"], 20),
+        "`cwru`, the later halves at one load, with and without the assets' names": [
+            assess_drift(model, reference, batch.drop(columns=unnamed)).status
+            for _, batch in later.groupby("load")
+            for unnamed in (["label"], ["label", "asset"])
+        ],
     }

@@ -15,7 +15,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
@@ -76,7 +76,7 @@ DIAGNOSE = "/v1/models/motors/diagnose"
 def results() -> Iterator[Result]:
     prepare_process()
     with tempfile.TemporaryDirectory() as folder:
-        workspace = _trained(Path(folder))
+        workspace = trained_motors(Path(folder), SIZES)
         registry = Registry(workspace)
         version = registry.version("motors")
         rows = version.reference()[list(version.model.watched)].head(1).to_dict("records")
@@ -89,11 +89,11 @@ def results() -> Iterator[Result]:
             yield _soak(registry, port, process, rows)
 
 
-def _trained(folder: Path) -> Workspace:
+def trained_motors(folder: Path, sizes: Iterable[int]) -> Workspace:
     """A version of each size."""
     workspace = init_workspace(folder)
     add_content(workspace, "motors", from_folder(publication("dudu-bldc"), real_data() / "dudu-bldc"), "")
-    for size in SIZES:
+    for size in sizes:
         params = YAML().load(workspace.params_file)
         params["search"] |= {"rankers": ["mrmr"], "classifiers": ["logistic"]}
         params["search"] |= {"min_features": size, "max_features": size}

@@ -1,6 +1,7 @@
 """faultlens drift"""
 
 import argparse
+import gc
 from typing import Any
 
 from cli.input_options import add_input_options, input_options, plant_of
@@ -8,6 +9,7 @@ from cli.output import print_json, print_table, print_text, progress
 from faultlens.errors import refusal
 
 MOST_FEATURES = 4
+OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 def register(subparsers: Any) -> None:
@@ -26,12 +28,21 @@ def register(subparsers: Any) -> None:
 
 
 def drift(arguments: argparse.Namespace) -> None:
+    # Most of the time goes into imports, whose objects the garbage collector would search again and again.
+    thresholds = gc.get_threshold()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        _check(arguments)
+    finally:
+        gc.freeze()  # or it would search them once more at the exit
+        gc.set_threshold(*thresholds)
+
+
+def _check(arguments: argparse.Namespace) -> None:
     from datetime import UTC, datetime, timedelta
 
     from faultlens.messages import placed
     from faultlens.tables import feature_columns, named_conditions
-    from pipelines.history.database import History
-    from pipelines.history.features import feature_table
     from pipelines.registry import Registry
     from pipelines.reports.drift_checks import check_drift, new_features
     from pipelines.tables.inputs import read_input
@@ -49,6 +60,9 @@ def drift(arguments: argparse.Namespace) -> None:
         with placed(source):
             table = new_features(version, content) if isinstance(content, list) else content
     else:
+        from pipelines.history.database import History
+        from pipelines.history.features import feature_table
+
         days = arguments.days or params.schedule.drift_days
         source, since = f"The diagnoses of the last {days:g} days", datetime.now(UTC) - timedelta(days=days)
         table = feature_table(History.of(workspace), version, since)

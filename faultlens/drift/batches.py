@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 
 from faultlens.diagnosis import Model
-from faultlens.diagnosis.model import windows_by_source
-from faultlens.drift.groups import independent_groups
+from faultlens.drift.groups import UNNAMED, independent_groups
+from faultlens.drift.labels import Opinions, labels_as_trained
+from faultlens.drift.operating import ConditionCheck
+from faultlens.names import spelt_alike
 from faultlens.tables import conditions, feature_columns, operating_columns
 
 # Squares of larger values would overflow. Any such value is far outside.
@@ -15,51 +17,110 @@ LARGEST = 1e100
 
 
 @dataclass(frozen=True, eq=False)
+class Batch:
+    """`places` has the `recording`, `label`, `condition`, `group` and `strangeness` of each row of `table`.
+
+    For new data it also says whether the row is `outside` the trained conditions.
+    A feature of new data is NaN in the rows in which it was not measured.
+    """
+
+    table: pd.DataFrame
+    places: pd.DataFrame
+
+    def values(self, feature: str) -> np.ndarray:
+        return self.table[feature].to_numpy(float).clip(-LARGEST, LARGEST)
+
+
+@dataclass(frozen=True, eq=False)
 class Batches:
-    """Features, indexed by `recording`, `label`, `condition` and `group`. `strangeness` is the model's."""
+    """`features` are those that both have. `unit` is the word for a group."""
 
-    reference: pd.DataFrame
-    new: pd.DataFrame
-    strangeness: pd.Series
-    unit: str
+    reference: Batch
+    new: Batch
+    features: list[str]
+    unit: str = "group"
+
+    @property
+    def covered(self) -> np.ndarray:
+        """The new rows whose condition training has."""
+        trained, new = self.reference.places, self.new.places
+        return (~new["outside"] & new["condition"].isin(trained["condition"])).to_numpy()
+
+    @property
+    def compared(self) -> np.ndarray:
+        """The new rows whose class training has at that same condition."""
+        trained, new = (
+            pd.MultiIndex.from_frame(each.places[["label", "condition"]])
+            for each in (self.reference, self.new)
+        )
+        return self.covered & new.isin(trained.unique())
 
 
-def place_rows(model: Model, reference: pd.DataFrame, new: pd.DataFrame) -> Batches:
-    reference, new = reference.reset_index(drop=True), new.reset_index(drop=True)
-    judgement = model.judge(new)
-    features = [name for name in feature_columns(reference) if name in new]
+def place_rows(
+    model: Model,
+    reference: pd.DataFrame,
+    new: pd.DataFrame,
+    opinions: tuple[Opinions, Opinions],
+    checks: list[ConditionCheck],
+) -> Batches:
+    """`opinions` are the model's on `reference` and on `new`."""
+    features = [name for name in feature_columns(reference) if name in new and new[name].notna().any()]
+    if "asset" in new and "asset" in reference:
+        known = reference["asset"].dropna().astype("str").unique()
+        new = new.assign(asset=spelt_alike("asset", new["asset"].astype("str"), known))
     trained_groups, new_groups, unit = independent_groups(reference, new, features)
-    trained_recordings, new_recordings = _recordings(reference), _recordings(new)
 
-    names = np.array(model.outcomes.labels)
-    if "label" in new and new["label"].isin(names).all():
-        trained_labels, new_labels = reference["label"], new["label"]
-    else:
+    trained_labels, new_labels = reference["label"].astype("str"), labels_as_trained(model, new)
+    if not new_labels.isin(model.outcomes.labels).all():
         # Both sides get the model's classes, so that its mistakes are no difference between them.
-        trained_labels = names[model.judge(reference).labels][pd.factorize(trained_recordings)[0]]
-        new_labels = names[judgement.labels][pd.factorize(new_recordings)[0]]
+        trained_labels, new_labels = (each.guesses for each in opinions)
+    # Unnamed rows may all be of one machine. But a machine is of one class at a time.
+    new_groups = new_groups.mask(new_groups == UNNAMED, UNNAMED + new_labels)
 
     # A condition that never varied in training sorts nothing, whether or not the new data states it.
-    varied = [
-        column for column in operating_columns(reference) if conditions(reference[[column]]).nunique() > 1
-    ]
-    together = conditions(pd.concat([reference[varied], new.reindex(columns=varied)], ignore_index=True))
+    varied = [name for name in operating_columns(reference) if conditions(reference[[name]]).nunique() > 1]
+    trained = Batch(reference, _places(opinions[0], trained_labels, trained_groups))
+    placed = Batch(new, _places(opinions[1], new_labels, new_groups))
+    _place_conditions(trained, placed, varied, list(model.watched))
+    placed.places["outside"] = np.any([np.zeros(len(new), bool), *(each.outside for each in checks)], axis=0)
+    return Batches(trained, placed, features, unit)
 
-    def placed(table: pd.DataFrame, *levels: pd.Series | np.ndarray) -> pd.DataFrame:
-        index = pd.MultiIndex.from_arrays(levels, names=["recording", "label", "condition", "group"])
-        return pd.DataFrame(table[features].to_numpy(float).clip(-LARGEST, LARGEST), index, features)
 
-    return Batches(
-        placed(reference, trained_recordings, trained_labels, together[: len(reference)], trained_groups),
-        placed(new, new_recordings, new_labels, together[len(reference) :], new_groups),
-        pd.Series(judgement.strangeness, index=pd.unique(new_recordings)),
-        unit,
+def _places(opinions: Opinions, labels: pd.Series, groups: pd.Series) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "recording": opinions.recordings,
+            "label": labels,
+            "group": groups,
+            "strangeness": opinions.strangeness,
+        }
     )
 
 
-def _recordings(table: pd.DataFrame) -> np.ndarray:
-    """As a diagnosis names them."""
-    names = np.empty(len(table), dtype=object)
-    for name, rows in windows_by_source(table, len(table)).items():
-        names[rows] = name
-    return names
+def _place_conditions(trained: Batch, new: Batch, varied: list[str], features: list[str]) -> None:
+    """A recording that leaves a condition unstated gets the trained one that it is most like."""
+    both = pd.concat([trained.table[varied], new.table.reindex(columns=varied)], ignore_index=True)
+    count, names = len(trained.table), conditions(both).to_numpy()
+    trained.places["condition"], new.places["condition"] = names[:count], names[count:]
+    unstated = both[count:].isna().to_numpy()
+    is_unplaced = unstated.any(axis=1) & ~new.places["condition"].isin(names[:count]).to_numpy()
+    if not is_unplaced.any():
+        return
+
+    features = [name for name in features if name in new.table]
+    levels = pd.DataFrame({name: conditions(both[[name]]) for name in varied})
+    by_cell = [trained.places["label"], trained.places["condition"]]
+    centres = trained.table[features].groupby(by_cell).mean()
+    levels_of_cells = levels[:count].groupby(by_cell).first().to_numpy()
+    scale = trained.table[features].std(ddof=0).replace(0, np.inf).to_numpy()
+    values = new.table.loc[is_unplaced, features].clip(-LARGEST, LARGEST)
+    values = values.groupby(new.places["recording"][is_unplaced]).transform("mean").to_numpy()
+    stated, labels = levels[count:].to_numpy()[is_unplaced], new.places["label"].to_numpy()[is_unplaced]
+
+    nearest, least = names[count:][is_unplaced], np.full(len(values), np.inf)
+    for (label, name), centre, own in zip(centres.index, centres.to_numpy(), levels_of_cells, strict=True):
+        distances = np.nansum(np.abs(values - centre) / scale, axis=1)
+        agrees = (labels == label) & ((stated == own) | unstated[is_unplaced]).all(axis=1)
+        is_nearer = agrees & (distances < least)
+        nearest[is_nearer], least[is_nearer] = name, distances[is_nearer]
+    new.places.loc[is_unplaced, "condition"] = nearest

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-# Rows whose asset or recording is not given may all be of one, so they count once.
-UNNAMED = "\0unnamed"
+# The group of rows whose asset or recording is not given. No tidy name starts with a tab.
+UNNAMED = "\tunnamed "
 UNCORRELATED = 0.05
 LONGEST_RUN = 256
 
@@ -35,7 +35,7 @@ def _column(table: pd.DataFrame, name: str) -> pd.Series:
 
 
 def _runs(table: pd.DataFrame, length: int, side: str) -> pd.Series:
-    return f"\0{side} " + pd.Series(np.arange(len(table)) // length, index=table.index).astype("str")
+    return f"\t{side} " + pd.Series(np.arange(len(table)) // length, index=table.index).astype("str")
 
 
 def _run_length(reference: pd.DataFrame, features: list[str]) -> int:

@@ -13,9 +13,13 @@ MOST_LISTED = 6
 
 @dataclass(frozen=True, eq=False)
 class ConditionCheck:
-    """`outside` marks the new rows beyond the trained range. The three texts list values."""
+    """`outside` marks the new rows beyond the trained range. The three texts list values.
+
+    `limits` are the least and the greatest value that is allowed, and None for a condition that is text.
+    """
 
     column: str
+    limits: tuple[float, float] | None
     trained: str
     seen: str
     beyond: str
@@ -44,13 +48,16 @@ def check_conditions(
         if trained.empty:
             continue
         values = new[column] if column in new else pd.Series(np.nan, index=new.index)
-        if pd.api.types.is_numeric_dtype(trained):
-            outside = ~pd.to_numeric(values, errors="coerce").between(*_range(column, trained, settings))
+        limits = _range(column, trained, settings) if pd.api.types.is_numeric_dtype(trained) else None
+        if limits:
+            outside = ~pd.to_numeric(values, errors="coerce").between(*limits)
         else:
-            outside = ~values.map(_text).isin(trained)
+            outside = ~values.map(as_text).isin(trained)
         outside &= values.notna()
-        texts = (_listed(each, column) for each in (trained, values.dropna(), values[outside]))
-        checks.append(ConditionCheck(column, next(texts), next(texts), next(texts), outside.to_numpy()))
+        trained_text, seen, beyond = (
+            _listed(each, column) for each in (trained, values.dropna(), values[outside])
+        )
+        checks.append(ConditionCheck(column, limits, trained_text, seen, beyond, outside.to_numpy()))
     return checks
 
 
@@ -62,12 +69,12 @@ def _range(column: str, trained: pd.Series, settings: DriftSettings) -> tuple[fl
     return trained.min() - margin, trained.max() + margin
 
 
-def _text(value: object) -> str:
+def as_text(value: object) -> str:
     return f"{value:g}" if isinstance(value, float) else str(value)
 
 
 def _listed(values: pd.Series, column: str) -> str:
-    distinct = [_text(value) for value in values.drop_duplicates().sort_values()]
+    distinct = [as_text(value) for value in values.drop_duplicates().sort_values()]
     if len(distinct) <= MOST_LISTED:
         text = ", ".join(distinct)
     elif pd.api.types.is_numeric_dtype(values):

@@ -1,5 +1,7 @@
 """Recordings that lie far outside anything in the training data, of whatever class."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 from scipy import special
@@ -13,38 +15,52 @@ SAME_VALUE = 1e-6
 FEWEST_UNFAMILIAR_GROUPS = 5
 
 
-def far_outside(batches: Batches, watched: tuple[str, ...], settings: DriftSettings) -> pd.DataFrame:
-    """For each recording that is far outside, the values of the features that make it so; NaN elsewhere."""
-    trained, new = (table.index.unique("group") for table in (batches.reference, batches.new))
+def far_outside(batches: Batches, watched: Collection[str], settings: DriftSettings) -> dict[str, pd.Series]:
+    """For each feature that makes recordings far outside, its values in those recordings."""
+    places = batches.new.places
+    trained_groups = batches.reference.places["group"].drop_duplicates()
+    new_groups = places["group"].drop_duplicates()
     # Fault levels have heavy tails, so the furthest of many new groups lies far beyond that of a few.
-    factor = settings.far_factor * (1 + len(new.difference(trained)) / len(trained))
-    typical = batches.new.groupby("recording", sort=False).median()
-    distances = _distances(batches.reference, typical, factor, settings.false_alarm_rate)
-    far = distances > 1
+    factor = settings.far_factor * (1 + (~new_groups.isin(trained_groups)).sum() / len(trained_groups))
+    # A few groups say little about how far the next may lie, so the limit is also beyond what Student's t
+    # allows for so few, and for this many looks.
+    own, recordings = pd.factorize(places["recording"])
+    chance = settings.false_alarm_rate / (len(recordings) * len(batches.features))
+    deviations = -special.stdtrit(max(len(trained_groups) - 1, 2), chance / 2)
+
+    def measured(feature: str) -> tuple[pd.Series, np.ndarray]:
+        """Each recording's value, and its distance from the centre of training, where 1 is the limit."""
+        trained, values = batches.reference.values(feature), batches.new.values(feature)
+        if len(recordings) < len(values):
+            values = pd.Series(values).groupby(own).median().to_numpy()
+        centre = np.median(trained)
+        by_rounding = SAME_VALUE * max(abs(centre), np.finfo(float).tiny ** 0.5)
+        limit = max(factor * np.abs(trained - centre).max(), deviations * trained.std(), by_rounding)
+        return pd.Series(values, recordings), np.abs(values - centre) / limit
+
+    far, is_far = {}, np.zeros(len(recordings), bool)
+    for feature in batches.features:
+        values, distances = measured(feature)
+        if (distances > 1).any():
+            far[feature] = values[distances > 1]
+            is_far |= distances > 1
 
     # The model's own distance sees a combination of values that is strange while no single one is.
-    strange = batches.strangeness > (1 if _mostly_unfamiliar(batches) else factor)
-    unnamed = distances.loc[strange & ~far.any(axis=1), distances.columns.isin(watched)]
-    if len(unnamed):
-        far.loc[unnamed.index, unnamed.mean().idxmax()] = True
-    return typical.where(far).dropna(how="all").dropna(how="all", axis=1)
+    strangeness = places["strangeness"].groupby(own).first().to_numpy()
+    # A recording that is taken for the wrong class is strange too, also in the training data itself.
+    usual = max(1, batches.reference.places["strangeness"].max())
+    is_strange = (strangeness > (1 if _mostly_unfamiliar(places) else factor * usual)) & ~is_far
+    if is_strange.any():
+        suspects = (feature for feature in batches.features if feature in watched)
+        feature = max(suspects, key=lambda feature: measured(feature)[1][is_strange].mean())
+        far[feature] = pd.concat([far.get(feature), measured(feature)[0][is_strange]])
+    return far
 
 
-def _distances(reference: pd.DataFrame, typical: pd.DataFrame, factor: float, chance: float) -> pd.DataFrame:
-    """From each feature's centre, where 1 is the limit: `factor` times the furthest training window.
-
-    A few groups say little about how far the next may lie, so the limit is also beyond what Student's t
-    allows for so few, and for this many looks.
-    """
-    centre = reference.median()
-    by_range = factor * np.maximum(reference.max() - centre, centre - reference.min())
-    freedom = max(len(reference.index.unique("group")) - 1, 2)
-    by_chance = -special.stdtrit(freedom, chance / typical.size / 2) * reference.std(ddof=0)
-    by_rounding = SAME_VALUE * np.maximum(centre.abs(), np.finfo(float).tiny ** 0.5)
-    return (typical - centre).abs() / np.max([by_range, by_chance, by_rounding], axis=0)
+def far_recordings(far: dict[str, pd.Series]) -> list[str]:
+    return list(dict.fromkeys(name for values in far.values() for name in values.index))
 
 
-def _mostly_unfamiliar(batches: Batches) -> bool:
-    rows = batches.new.index.to_frame(index=False)
-    groups = (rows["recording"].map(batches.strangeness) > 1).groupby(rows["group"]).mean() > 0.5
+def _mostly_unfamiliar(places: pd.DataFrame) -> bool:
+    groups = (places["strangeness"] > 1).groupby(places["group"]).mean() > 0.5
     return groups.sum() >= FEWEST_UNFAMILIAR_GROUPS and groups.mean() > 0.5

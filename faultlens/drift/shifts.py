@@ -1,100 +1,196 @@
-"""Tests for a shift of each feature, within class and condition, with one observation per group.
+"""Tests for a shift of a feature, within class and condition, with one observation per group.
 
 A group that training knew is compared with its own past. The others are ranked among the training groups.
+Ranks and pairs cannot prove anything with only a few groups, so a large shift is also tested by its size.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import special, stats
 
+from faultlens.drift.batches import Batches
 from faultlens.drift.settings import DriftSettings
 
-POWER = 0.8
-FEWEST_PAIRS = 3
+TESTS_PER_FEATURE = 3
+FEWEST_GROUPS = 3
+# A real shift lies within the margin this often, on each side.
+CONFIDENCE = 0.8
+# In standard deviations: a large shift, and how far from the others one group may pull the estimate.
+LARGE = 3.0
+PULL = 1.5
+# A class's spread comes from its windows too, so it is known a little better than its few groups would allow.
+WINDOW_FREEDOM = 2
 # A class in which a feature hardly varies still gets this share of the feature's overall spread.
 LEAST_SPREAD = 0.02
 
 
 @dataclass(frozen=True, eq=False)
-class Shifts:
-    """For each feature: the typical value that training predicts, the one seen, and the shift between them.
+class Shift:
+    """The typical value that training predicts, the one seen, and the `size` of the shift between them.
 
-    `p_values` are corrected for the number of tests. `detectable` is the least shift that the tests would
-    find four times in five.
+    The real shift may be larger by `margin`. `p_value` is corrected for the number of tests, and is 1 for a
+    shift that is too small to matter. `groups` are the new groups that show most of the shift.
     """
 
-    expected: pd.Series
-    seen: pd.Series
-    shifts: pd.Series
-    p_values: pd.Series
-    moved: pd.Series
-    groups: int
-    detectable: float
+    expected: float
+    seen: float
+    size: float
+    margin: float
+    p_value: float
+    groups: pd.Index
 
 
-def find_shifts(reference: pd.DataFrame, new: pd.DataFrame, settings: DriftSettings) -> Shifts:
-    """Both hold features, indexed by `label`, `condition` and `group`. `reference` has all cells of `new`."""
-    cell, member = ["label", "condition"], ["label", "condition", "group"]
-    before, after = reference.groupby(member).mean(), new.groupby(member).mean()
-    known = after.index.isin(before.index)
-    expected = before.groupby(cell).mean().reindex(after.index.droplevel("group")).set_axis(after.index)
-    expected[known] = before.reindex(after.index[known])
+class Comparison:
+    """Some of the new `rows` beside training. With `any_condition`, only the class is held equal.
 
-    residuals = reference - reference.groupby(cell).transform("mean")
-    spread = np.sqrt((residuals**2).groupby("label").mean()).clip(
-        lower=LEAST_SPREAD * reference.std(ddof=0), axis=1
+    A cell is a class at a condition, and a member is one group's rows in one cell.
+    """
+
+    def __init__(
+        self, batches: Batches, rows: np.ndarray, settings: DriftSettings, any_condition: bool = False
+    ) -> None:
+        self._batches, self._rows, self._settings = batches, rows, settings
+        columns = ["label", "group"] if any_condition else ["label", "condition", "group"]
+        trained = batches.reference.places[columns]
+        places = pd.concat([trained, batches.new.places.loc[rows, columns]], ignore_index=True)
+        members = places.groupby(columns, sort=False).ngroup().to_numpy()
+        self._trained, self._new = members[: len(trained)], members[len(trained) :]
+        # These three have an entry for each member.
+        places = places.drop_duplicates()
+        self._cell = places.groupby(columns[:-1], sort=False).ngroup().to_numpy()
+        self._label = pd.factorize(places["label"])[0]
+        self._group, self._group_names = pd.factorize(places["group"])
+        self._trained_groups_of_label = trained.groupby("label", sort=False)["group"].nunique().to_numpy()
+
+    def shift(self, feature: str) -> Shift | None:
+        """None if no row can be compared."""
+        trained, new = self._batches.reference.values(feature), self._batches.new.values(feature)[self._rows]
+        members = len(self._cell)
+        before, after = _means(self._trained, trained, members), _means(self._new, new, members)
+        is_known = ~np.isnan(before)
+        expected = np.where(is_known, before, _means(self._cell, before)[self._cell])
+        changes = (after - expected) / self._spread(trained, expected)
+        is_seen = ~np.isnan(changes)
+        if not is_seen.any():
+            return None
+
+        of_groups = _means(self._group, changes)
+        size = _typical(of_groups)
+        outcomes = [
+            self._paired_test(before, after, np.where(is_known, changes, np.nan)),
+            self._rank_test(before, after, np.where(is_known, np.nan, changes)),
+            self._size_test(changes, of_groups),
+        ]
+        tests = TESTS_PER_FEATURE * len(self._batches.features)
+        p_value, tested_size = min(
+            (
+                min(1.0, tests * each.p_value) if abs(each.size) >= self._settings.least_shift else 1.0,
+                each.size,
+            )
+            for each in outcomes
+        )
+        if p_value < self._settings.false_alarm_rate:
+            size = tested_size
+        surest = min(outcomes, key=lambda each: each.margin)
+        margin = max(abs(surest.size) + surest.margin - abs(size), 0)
+        showing = self._group_names[
+            np.sign(size) * of_groups >= max(abs(size) / 2, self._settings.least_shift)
+        ]
+        return Shift(expected[is_seen].mean(), after[is_seen].mean(), size, margin, p_value, showing)
+
+    def _spread(self, trained: np.ndarray, expected: np.ndarray) -> np.ndarray:
+        """For each member, the standard deviation of its class in training, at a fixed condition."""
+        cells, labels = self._cell[self._trained], self._label[self._trained]
+        squares = (trained - _means(cells, trained)[cells]) ** 2
+        spread = np.sqrt(_means(labels, squares, self._label.max() + 1))[self._label]
+        spread = np.maximum(spread, LEAST_SPREAD * trained.std())
+        # A feature that was constant has no spread to measure by, and a change of it counts as far outside.
+        return np.where(spread > 1e-9 * np.abs(expected), spread, np.inf)
+
+    def _paired_test(self, before: np.ndarray, after: np.ndarray, changes: np.ndarray) -> "_Outcome":
+        """Student's t on each group's change: relative for a level, or the loudest machine alone counts."""
+        tested = of_groups = _present(_means(self._group, changes))
+        if (count := len(of_groups)) < 2:
+            return _Outcome()
+        pairs = ~np.isnan(changes)
+        if (before[pairs] > 0).all() and (after[pairs] > 0).all():
+            tested = _present(_means(self._group[pairs], np.log(after[pairs]) - np.log(before[pairs])))
+        t = abs(tested.mean()) / max(tested.std(ddof=1) / np.sqrt(count), 1e-100)
+        error = _pulled_in(of_groups).std(ddof=1) / np.sqrt(count)
+        p_value = 2 * special.stdtr(count - 1, -t) if count >= FEWEST_GROUPS else 1.0
+        return _Outcome(p_value, _typical(of_groups), special.stdtrit(count - 1, CONFIDENCE) * error)
+
+    def _rank_test(self, before: np.ndarray, after: np.ndarray, changes: np.ndarray) -> "_Outcome":
+        """A rank-sum test within cells, so that neither heavy tails nor the mix of cells matter."""
+        new = np.flatnonzero(~np.isnan(changes))
+        if not len(new):
+            return _Outcome()
+        trained = np.flatnonzero(~np.isnan(before) & np.isin(self._cell, self._cell[new]))
+        cells = self._cell[np.concatenate([trained, new])]
+        # One ranking of all, by cell and then by value, ranks within each cell.
+        order = stats.rankdata(np.concatenate([before[trained], after[new]]), "dense")
+        ranks = stats.rankdata(cells * (len(cells) + 1) + order)
+        ranks -= _means(cells, ranks)[cells]
+        ranks /= np.maximum(np.sqrt(_means(cells, ranks**2))[cells], 1e-100)
+        old_scores = _present(_means(self._group[trained], ranks[: len(trained)]))
+        new_scores = _present(_means(self._group[new], ranks[len(trained) :]))
+        scores = np.concatenate([old_scores, new_scores])
+
+        weight = len(new_scores) * len(old_scores) / len(scores)
+        z = (new_scores - scores.mean()).sum() / max(np.sqrt(weight * scores.var(ddof=1)), 1e-100)
+        margin = special.ndtri(CONFIDENCE) / np.sqrt(weight) if len(new_scores) > 1 else np.inf
+        return _Outcome(2 * special.ndtr(-abs(z)), _typical(_means(self._group, changes)), margin)
+
+    def _size_test(self, changes: np.ndarray, of_groups: np.ndarray) -> "_Outcome":
+        """Student's t for each class, as if it had one new group, with the classes joined by Stouffer's z."""
+        of_groups = _present(of_groups)
+        if len(of_groups) < FEWEST_GROUPS or abs(np.median(of_groups)) < LARGE:
+            return _Outcome()
+        z = []
+        for label, count in enumerate(self._trained_groups_of_label):
+            if count > 1 and len(own := _present(changes[self._label == label])):
+                t = np.median(own) * np.sqrt((count - 1) / (count + 1))
+                z.append(
+                    -np.sign(t)
+                    * special.ndtri(max(special.stdtr(count - 1 + WINDOW_FREEDOM, -abs(t)), 1e-100))
+                )
+        return _Outcome(2 * special.ndtr(-abs(sum(z)) / np.sqrt(len(z) or 1)), _typical(of_groups))
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    p_value: float = 1.0
+    size: float = 0.0
+    margin: float = np.inf
+
+
+def comparisons(batches: Batches, settings: DriftSettings) -> tuple[Comparison, Comparison]:
+    """Of the rows at trained conditions, and of those outside them."""
+    outside = batches.new.places["outside"].to_numpy()
+    return (
+        Comparison(batches, batches.compared, settings),
+        Comparison(batches, outside, settings, any_condition=True),
     )
-    spread = spread.loc[after.index.get_level_values("label")].to_numpy()
-    # A feature that was constant has no spread to measure by, and a change of it counts as far outside.
-    changes = (after - expected) / np.where(spread > 1e-9 * np.abs(expected), spread, np.inf)
-
-    tests = 2 * reference.shape[1]
-    level = settings.false_alarm_rate / tests
-    p_values = pd.Series(1.0, index=reference.columns)
-    shifts, moved, detectable = changes.groupby("group").mean().median(), p_values < 0, np.inf
-    for members, paired in ((known, True), (~known, False)):
-        of_groups = changes[members].groupby("group").mean()
-        if len(of_groups) < (FEWEST_PAIRS if paired else 1):
-            continue
-        if paired:
-            found, least = _paired_test(expected[known], after[known], of_groups, level)
-        else:
-            found, least = _rank_test(before, after[members], level)
-        # Among many features, a few groups agree on one by luck. Such a shift is far below the detectable.
-        proven = (found < level) & (of_groups.median().abs() >= max(settings.least_shift, least / 2))
-        shifts[proven] = of_groups.median()
-        moved |= proven
-        p_values, detectable = p_values.clip(upper=found * tests), min(detectable, least)
-
-    groups = after.index.get_level_values("group").nunique()
-    return Shifts(expected.mean(), after.mean(), shifts, p_values, moved, groups, detectable)
 
 
-def _paired_test(
-    before: pd.DataFrame, after: pd.DataFrame, changes: pd.DataFrame, level: float
-) -> tuple[pd.Series, float]:
-    """Student's t on each group's change: relative for a level, or the loudest machine alone would count."""
-    levels = changes.columns[(before > 0).all() & (after > 0).all()]
-    tested = changes.copy()
-    tested[levels] = (np.log(after[levels]) - np.log(before[levels])).groupby("group").mean()
-    freedom = len(changes) - 1
-    p_values = 2 * special.stdtr(freedom, -(tested.mean() / tested.sem()).fillna(0).abs())
-    return p_values, (special.stdtrit(freedom, 1 - level / 2) + special.ndtri(POWER)) * changes.sem().median()
+def _means(codes: np.ndarray, values: np.ndarray, count: int = 0) -> np.ndarray:
+    """For each code, the mean of its values that are not NaN; NaN if it has none."""
+    present = ~np.isnan(values)
+    with np.errstate(invalid="ignore"):
+        return np.bincount(codes, np.where(present, values, 0), count) / np.bincount(codes, present, count)
 
 
-def _rank_test(before: pd.DataFrame, after: pd.DataFrame, level: float) -> tuple[pd.Series, float]:
-    """A rank-sum test within cells, so that neither heavy tails nor the mix of cells matter."""
-    before = before[before.index.droplevel("group").isin(after.index.droplevel("group"))]
-    cell = ["label", "condition"]
-    ranks = pd.concat([before, after], keys=[False, True], names=["new"]).groupby(cell).rank()
-    ranks -= ranks.groupby(cell).transform("mean")
-    ranks = (ranks / np.sqrt((ranks**2).groupby(cell).transform("mean"))).fillna(0)
-    scores = ranks.groupby(["new", "group"]).mean()
-    scores -= scores.mean()
+def _present(values: np.ndarray) -> np.ndarray:
+    return values[~np.isnan(values)]
 
-    total, new = len(scores), len(scores.loc[True])
-    weight = new * (total - new) / total
-    z = (scores.loc[True].sum() / np.sqrt(weight * scores.var())).fillna(0)
-    return 2 * special.ndtr(-z.abs()), (special.ndtri(1 - level / 2) + special.ndtri(POWER)) / np.sqrt(weight)
+
+def _pulled_in(changes: np.ndarray) -> np.ndarray:
+    """One odd machine is no shift of the plant."""
+    middle = np.median(changes)
+    return changes.clip(middle - PULL, middle + PULL)
+
+
+def _typical(changes: np.ndarray) -> float:
+    return float(_pulled_in(_present(changes)).mean())

@@ -2,17 +2,22 @@
 
 from dataclasses import dataclass
 
-from faultlens.drift.findings import Drift
-from faultlens.tables import HEALTHY_LABELS
+from faultlens.drift.findings import Drift, FeatureCheck, Reason
 
-# A class's share must change by this much to be worth a word.
-NOTABLE_CHANGE = 0.2
-MOST_NAMED = 3
+MOST_NAMED = 5
 
 
 @dataclass(frozen=True)
 class Cause:
-    """`kind` is `new_condition`, `fault_share` or `other`."""
+    """One likely cause of what a drift check found.
+
+    Attributes
+    ----------
+    kind : {"new_condition", "fault_share", "other"}
+        The cause in one word.
+    title, evidence, action : str
+        The cause in a few words, what points to it, and what to do about it.
+    """
 
     kind: str
     title: str
@@ -21,12 +26,31 @@ class Cause:
 
 
 def summary(drift: Drift) -> str:
+    """Say in one or two sentences what a drift check found.
+
+    Parameters
+    ----------
+    drift : Drift
+        The result of `assess_drift`.
+
+    Returns
+    -------
+    str
+        The sentences.
+    """
     counts = drift.counts
     if not counts.recordings:
         return "There is no new data to compare."
     if drift.status == "stable":
         return f"Nothing has moved in {counts.phrase}, against the same classes in training."
     if drift.status == "too_little_data":
+        if differing := drift.differing_features:
+            furthest = max(differing, key=lambda each: abs(each.shift or 0))
+            return (
+                f"{len(differing)} of {len(drift.features)} features differ from training, "
+                f"{furthest.name} by {abs(furthest.shift or 0):.1f} standard deviations. "
+                "There is too little independent data to tell that from chance."
+            )
         return (
             f"Nothing is clearly out of place in {counts.phrase}, "
             "but that is too little independent data to rule out a smaller shift."
@@ -37,20 +61,47 @@ def summary(drift: Drift) -> str:
     ]
     if moved := drift.moved_features:
         used = [each.name for each in moved if each.used]
-        own = f"including the champion's own {_some(used)}" if used else "but none that the champion uses"
+        own = f"including the champion's own {_some(used, 3)}" if used else "but none that the champion uses"
         sentences.append(f"{len(moved)} of {len(drift.features)} features moved, {own}.")
     return " ".join(sentences)
 
 
 def causes(drift: Drift) -> list[Cause]:
-    """The likely causes, the most pressing first."""
+    """List the likely causes of what a drift check found.
+
+    Parameters
+    ----------
+    drift : Drift
+        The result of `assess_drift`.
+
+    Returns
+    -------
+    list of Cause
+        The most pressing comes first. The list is empty if there is nothing to explain.
+    """
     found = [_other(drift), _new_condition(drift), _fault_share(drift)]
     return [cause for cause in found if cause]
 
 
 def actions(drift: Drift) -> list[str]:
+    """Say what to do after a drift check.
+
+    Parameters
+    ----------
+    drift : Drift
+        The result of `assess_drift`.
+
+    Returns
+    -------
+    list of str
+        At least one piece of advice, the most pressing first.
+    """
     to_do = [cause.action for cause in causes(drift)]
     if drift.status == "too_little_data":
+        if differing := drift.differing_features:
+            which = _some(drift.assets.get("differs", [])) or "the machines in this data"
+            gain = " Only levels differ, so look at the gain and the unit first." * _only_levels(differing)
+            to_do.append(f"Check the sensors of {which}, and ask what was changed or repaired.{gain}")
         more = "more machines, or the trained ones again" if drift.unit == "asset" else "more recordings"
         to_do.append(f"Check again with {more}, at the speeds and loads of training.")
     return to_do or ["Nothing. Keep using the champion."]
@@ -60,12 +111,12 @@ def _new_condition(drift: Drift) -> Cause | None:
     if drift.moved_conditions:
         words = " and ".join(each.word for each in drift.moved_conditions)
         evidence = (
-            f"{drift.counts.outside} of {drift.counts.phrase} ran outside the trained range of {words}."
+            f"{drift.counts.outside:,} of {drift.counts.phrase} ran outside the trained range of {words}."
         )
+        evidence += _seen_on(drift, "new_condition")
     elif drift.far and not drift.unexplained:
-        evidence = (
-            "What lies far outside was recorded at a condition that training skipped, or at none stated."
-        )
+        evidence = "What lies far outside was recorded at a condition that training skipped."
+        evidence += _seen_on(drift, "far")
     else:
         return None
     action = (
@@ -79,17 +130,21 @@ def _other(drift: Drift) -> Cause | None:
     if not drift.unexplained:
         return None
     moved = drift.moved_features
-    evidence = "Features moved at conditions that training covered, whatever the mix of faults."
+    if unstated := " and ".join(each.word for each in drift.conditions if not each.seen):
+        evidence = f"Features moved, whatever the mix of faults. A new {unstated} could also be the cause."
+    else:
+        evidence = "Features moved at conditions that training covered, whatever the mix of faults."
+    evidence += _seen_on(drift, "far", "shifted")
     if drift.far:
-        evidence += f" Far outside anything in training: {_some(drift.far)}."
-    if all(each.info.follows_gain for each in moved):
+        evidence += f" Far outside anything in training: {_some(drift.far, 3)}."
+    if _only_levels(moved):
         evidence += " Only levels moved, not shapes, which points to a sensor's gain, offset or unit."
-    if any(each.used for each in moved):
+    if any(each.used for each in (*moved, *drift.differing_features)):
         trust = "Do not rely on the champion's verdicts until then."
     elif drift.counts.mostly_unfamiliar:
         trust = "Until then, the champion calls most of this data inconclusive."
     else:
-        trust = "The champion's own features held, so this is less urgent."
+        trust = "No change was found in the champion's own features, so this is less urgent."
     action = (
         "Check the sensors, their mounting, cables and gain, and ask what was changed or repaired. "
         f"If the machines themselves have changed, inspect them and retrain with the findings. {trust}"
@@ -98,23 +153,31 @@ def _other(drift: Drift) -> Cause | None:
 
 
 def _fault_share(drift: Drift) -> Cause | None:
-    # Classes mean little for unfamiliar data, and shares little for a few recordings.
-    if drift.counts.recordings < 5 or drift.counts.mostly_unfamiliar:
+    shares = drift.shares
+    if (name := shares.risen) is None:
         return None
-    label, (trained, now) = max(drift.shares.items(), key=lambda item: item[1][1] - item[1][0])
-    if now - trained < NOTABLE_CHANGE:
-        return None
+    said = "labelled" if shares.are_labels else "diagnosed as"
     evidence = (
-        f"{now:.0%} of the new data is {label}, against {trained:.0%} in training. "
-        "That alone is no drift: each class is compared with itself."
+        f"{shares.now[name]:.0%} of the new data is {said} {name}. In training, {shares.trained[name]:.0%} "
+        f"was {name}. That alone is no drift: each class is compared with itself."
     )
-    if label.casefold() in HEALTHY_LABELS:
-        action = "More healthy machines than in training need no action."
+    if shares.is_healthy:
+        action = "A larger share of healthy machines is no reason to retrain."
     else:
-        action = f"Plan inspections of the machines diagnosed as {label}. That needs no retraining."
+        which = f": {_some(drift.assets['fault_share'])}" if "fault_share" in drift.assets else ""
+        action = f"Plan inspections of the machines {said} {name}{which}. That needs no retraining."
     return Cause("fault_share", "A different share of faults", evidence, action)
 
 
-def _some(names: list[str]) -> str:
-    more = f" and {len(names) - MOST_NAMED} more" if len(names) > MOST_NAMED else ""
-    return ", ".join(names[:MOST_NAMED]) + more
+def _only_levels(features: list[FeatureCheck]) -> bool:
+    return all(each.info.follows_gain for each in features)
+
+
+def _seen_on(drift: Drift, *reasons: Reason) -> str:
+    assets = dict.fromkeys(asset for reason in reasons for asset in drift.assets.get(reason, []))
+    return f" This shows on {_some(list(assets))}." if assets else ""
+
+
+def _some(names: list[str], most: int = MOST_NAMED) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more

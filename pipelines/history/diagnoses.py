@@ -24,7 +24,7 @@ from pipelines.registry.record import now
 Conditions = dict[str, float | str]
 
 WITH_FINDINGS = """
-SELECT d.*, r.reading AS stored, a.name AS asset, f.time AS found, f.label, f.note
+SELECT d.rowid AS own, d.*, r.reading AS stored, a.name AS asset, f.time AS found, f.label, f.note
 FROM diagnoses d JOIN readings r ON r.id = d.reading LEFT JOIN assets a ON a.key = r.asset
 LEFT JOIN findings f ON f.number = (SELECT max(number) FROM findings WHERE reading = r.id AND name = d.name)
 """
@@ -106,10 +106,27 @@ def latest_by_asset(history: History, each: int) -> list[Logged]:
     return _select(history, clause, each)
 
 
-def since(history: History, name: str, time: datetime | None) -> list[Logged]:
-    """Oldest first."""
+def distinct_since(history: History, name: str, time: datetime | None) -> list[int]:
+    """The number of the last diagnosis of each measurement, in the order in which those first came."""
     earliest = time.astimezone(UTC).isoformat(timespec="seconds") if time else ""
-    return _select(history, "WHERE d.name = ? AND d.time >= ? ORDER BY d.rowid", name, earliest)
+    query = """SELECT max(d.rowid) FROM diagnoses d JOIN readings r ON r.id = d.reading
+        WHERE d.name = ? AND d.time >= ? GROUP BY r.digest ORDER BY min(d.rowid)"""
+    with history.transaction() as database:
+        return [number for (number,) in database.execute(query, (name, earliest))]
+
+
+def with_signals(history: History, name: str) -> list[int]:
+    """The numbers of the diagnoses whose measurement the history still has."""
+    query = "SELECT rowid FROM diagnoses WHERE name = ? AND reading IN (SELECT reading FROM signals)"
+    with history.transaction() as database:
+        return [number for (number,) in database.execute(query, [name])]
+
+
+def by_numbers(history: History, numbers: Sequence[int]) -> dict[int, Logged]:
+    query = WITH_FINDINGS + "WHERE d.rowid IN (SELECT value FROM json_each(?))"
+    with history.transaction() as database:
+        rows = {row["own"]: row for row in database.execute(query, [json.dumps(numbers)])}
+    return {number: _logged(rows[number]) for number in numbers if number in rows}
 
 
 def measurement(history: History, reading: Reading) -> Recording | Rows | None:

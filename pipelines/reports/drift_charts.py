@@ -1,106 +1,86 @@
-"""Evidently's charts for a drift report, showing the verdicts of the first screen."""
+"""Evidently's part of a drift report: it runs the check's tests on the two tables, and draws the features."""
 
 import re
 import warnings
-from functools import cache, partial
+from collections.abc import Collection, Iterable
+from dataclasses import asdict
 
 import pandas as pd
+from evidently import DataDefinition, Dataset, Report, Run
+from evidently.metrics import OutListValueCount, OutRangeValueCount
+from evidently.tests import eq, gte
 
+from faultlens.drift.batches import Batch
 from faultlens.drift.findings import Drift
+from faultlens.drift.operating import as_text
+from faultlens.drift.settings import DriftSettings
+from pipelines.reports.drift_metrics import PLACES, FarRecordings, GroupShiftPValue, GroupShifts
 
-MOST_FEATURES = 25
-MOST_POINTS = 5000
-# Evidently cannot bin a constant that is much larger.
-LARGEST = 1e12
-# Evidently's own tests would take windows for independent and ignore class and condition. It is told the
-# verdicts instead, through tests of these names, each with its words and whether it means drift.
-VERDICTS = {
-    "outside": ("New condition", True),
-    "inside": ("Within range", False),
-    "far": ("Far outside", True),
-    "shifted": ("Shift within class", True),
-    "with_condition": ("Shift at new condition", True),
-    "held": ("No shift established", False),
-}
+MOST_CHARTS = 24
 
 
-def evidently_page(drift: Drift, reference: pd.DataFrame, new: pd.DataFrame) -> str:
-    """A whole HTML page, for the stated conditions and the first features of `drift`."""
-    from evidently import DataDefinition, Dataset, Report
-    from evidently.presets import DataDriftPreset
-
-    _register_verdicts()
-    judged = {
-        each.column: ("outside" if each.moved else "inside", each.outside.mean())
-        for each in drift.conditions
-        if each.seen
-    }
-    judged |= {
-        each.name: (each.movement, abs(each.shift)) if each.movement else ("held", 0)
-        for each in drift.features[:MOST_FEATURES]
-    }
-    shown = _harmless(list(judged))
-    both = pd.concat([_points(table, list(judged)) for table in (reference, new)], keys=["reference", "new"])
-    both = both.apply(_chartable).rename(columns=shown)
-    numerical = both.select_dtypes("float64").columns.tolist()
-    definition = DataDefinition(
-        numerical_columns=numerical, categorical_columns=[name for name in both if name not in numerical]
+def evidently_run(drift: Drift, watched: Collection[str], settings: DriftSettings) -> Run:
+    """Of `drift` it takes the rows and their places, the limits of the conditions and the charts' order."""
+    assert drift.batches
+    trained, new = drift.batches.reference, drift.batches.new
+    conditions = [each for each in drift.conditions if each.seen]
+    features = [each.name for each in drift.features]
+    shown = _harmless([*features, *(each.column for each in conditions)], PLACES)
+    texts = [each.column for each in conditions if not each.limits]
+    words = _harmless(
+        [
+            *_texts(trained, texts),
+            *_texts(new, texts),
+            *trained.places["label"].unique(),
+            *new.places["label"].unique(),
+        ]
     )
-    preset = DataDriftPreset(
-        drift_share=0.001,  # one column is enough
-        per_column_method={shown[name]: f"faultlens_{verdict}" for name, (verdict, _) in judged.items()},
-        per_column_threshold={shown[name]: float(score) for name, (_, score) in judged.items()},
-    )
-    with warnings.catch_warnings(action="ignore"):  # it correlates constant columns, and says so
-        snapshot = Report([preset]).run(
-            current_data=Dataset.from_pandas(both.loc["new"], data_definition=definition),
-            reference_data=Dataset.from_pandas(both.loc["reference"], data_definition=definition),
+
+    def dataset(batch: Batch) -> Dataset:
+        columns = {
+            own: batch.table[name].map(lambda value: words[as_text(value)], "ignore")
+            if name in texts
+            else pd.to_numeric(batch.table[name], errors="coerce").astype(float)
+            for name, own in shown.items()
+        }
+        places = batch.places.assign(label=batch.places["label"].map(words))
+        definition = DataDefinition(
+            numerical_columns=[own for name, own in shown.items() if name not in texts],
+            categorical_columns=[shown[name] for name in texts],
+            unknown_columns=list(PLACES),
         )
-    return snapshot.get_html_str(as_iframe=False)
+        table = pd.DataFrame({"outside": False, **columns, **places}, copy=False)
+        return Dataset.from_pandas(table, data_definition=definition)
+
+    metrics = []
+    for each in conditions:
+        about = {"column": shown[each.column], "tests": [eq(0)]}
+        if each.limits:
+            metrics.append(OutRangeValueCount(left=each.limits[0], right=each.limits[1], **about))
+        else:
+            known = [words[text] for text in _texts(trained, [each.column])]
+            metrics.append(OutListValueCount(values=known, **about))
+    common = {"columns": [shown[name] for name in features], "settings": asdict(settings)}
+    seen = [shown[name] for name in watched if name in shown]
+    metrics.append(FarRecordings(watched=seen, tests=[eq(0)], **common))
+    shifts, no_shift = GroupShifts(**common), gte(settings.false_alarm_rate)
+    metrics += [
+        GroupShiftPValue(column=shown[name], shifts=shifts, with_chart=at < MOST_CHARTS, tests=[no_shift])
+        for at, name in enumerate(features)
+    ]
+    with warnings.catch_warnings(action="ignore"):  # its summary of a huge value overflows, and says so
+        return Report(metrics).run(current_data=dataset(new), reference_data=dataset(trained))
 
 
-@cache
-def _register_verdicts() -> None:
-    from evidently.legacy.calculations.stattests.registry import StatTest, register_stattest
-    from evidently.legacy.core import ColumnType
-
-    for verdict, (words, drifted) in VERDICTS.items():
-        test = StatTest(f"faultlens_{verdict}", words, [ColumnType.Numerical, ColumnType.Categorical])
-        register_stattest(test, partial(_told, drifted))
+def _texts(batch: Batch, columns: list[str]) -> list[str]:
+    return [as_text(value) for column in columns for value in batch.table[column].dropna().unique()]
 
 
-def _told(
-    drifted: bool, _reference: pd.Series, _new: pd.Series, _kind: object, score: float
-) -> tuple[float, bool]:
-    """A column's score comes in as its threshold, the one number that Evidently passes to a test."""
-    return score, drifted
-
-
-def _points(table: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
-    """A row per recording, since the log holds no more, and no more rows than a chart can show."""
-    points = table[columns]
-    if "recording" in table:
-        how = {name: "mean" if pd.api.types.is_numeric_dtype(points[name]) else "first" for name in columns}
-        points = points.groupby(table["recording"], sort=False).agg(how)
-    # The rows that state the most come first, so that thinning leaves no column empty.
-    fullest = points.reset_index(drop=True).sample(frac=1, random_state=0)
-    kept = fullest.isna().sum(axis=1).sort_values(kind="stable").index[:MOST_POINTS]
-    return fullest.loc[kept].sort_index().reset_index(drop=True)
-
-
-def _chartable(column: pd.Series) -> pd.Series:
-    """Evidently skips numbers that are not float64, and fails on those that differ only by rounding."""
-    if not pd.api.types.is_numeric_dtype(column):
-        texts = column.map(str, na_action="ignore")
-        return texts.map(_harmless(texts.dropna().unique().tolist())).astype(object)
-    return column.astype("float64").clip(-LARGEST, LARGEST).astype("float32").astype("float64")
-
-
-def _harmless(texts: list[str]) -> dict[str, str]:
+def _harmless(texts: Iterable[str], reserved: Iterable[str] = ()) -> dict[str, str]:
     """Distinct stand-ins without markup: Evidently puts names into a script as they are."""
     stand_ins: dict[str, str] = {}
-    taken = set()
-    for text in texts:
+    taken = set(reserved)
+    for text in dict.fromkeys(texts):
         stand_in = re.sub(r"[^\w .,:@%/()+-]", "_", text)
         while stand_in in taken:
             stand_in += "_"

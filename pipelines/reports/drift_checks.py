@@ -2,7 +2,7 @@
 
 import json
 import uuid
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -23,7 +23,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class DriftReport:
-    """`conditions` and `features` name those that moved. `causes` has the words for each kind."""
+    """`conditions` and `features` name those that moved. `causes` has the words for each kind.
+
+    `assets` names the assets that show each kind of finding. Reports of release 0.1.0 lack it.
+    """
 
     status: str
     conditions: list[str]
@@ -35,6 +38,7 @@ class DriftReport:
     notes: list[str]
     time: str
     model_version: str
+    assets: dict[str, list[str]] = field(default_factory=dict)
 
     @property
     def id(self) -> str:
@@ -54,8 +58,7 @@ def check_drift(
 
     # A deployed bento has a folder for its reports, but no parameters.
     settings = load_params(workspace).drift if workspace.params_file.is_file() else DriftSettings()
-    reference = version.reference()
-    drift = assess_drift(version.model, reference, table, settings)
+    drift = assess_drift(version.model, version.reference(), table, settings)
 
     now = datetime.now(UTC)
     folder = _folder(workspace, version.name)
@@ -70,8 +73,9 @@ def check_drift(
         notes=drift.notes,
         time=now.isoformat(timespec="seconds"),
         model_version=version.id,
+        assets={str(reason): names for reason, names in drift.assets.items()},
     )
-    write_drift_page(report.report, drift, version, reference, table, report.time, source)
+    write_drift_page(report.report, drift, version, settings, report.time, source)
     # Written last, so that a listed report has its page, and without a path, so that the workspace can move.
     saved = {key: value for key, value in asdict(report).items() if key != "report"}
     write_atomically(report.report.with_suffix(".json"), json.dumps(saved, indent=1).encode())

@@ -62,5 +62,5 @@ def _reports(site: Site, name: str) -> list[DriftReport]:
 
 def _shown(site: Site, name: str, report: DriftReport) -> dict[str, Any]:
     path = f"/v1/models/{name}/drift/{report.id}"
-    told = ("id", "time", "status", "summary", "conditions", "features")
+    told = ("id", "time", "status", "summary", "conditions", "features", "assets")
     return {key: getattr(report, key) for key in told} | {"url": site.link(path)}

@@ -108,11 +108,78 @@ def test_features_that_follow_a_new_speed_are_put_down_to_it(check):
     assert "2000 rpm, where training had 1000, 1500 rpm" in wording.summary(drift)
 
 
-@pytest.mark.parametrize("change", [lambda new: new.assign(rpm=1250.0), lambda new: new.drop(columns="rpm")])
-def test_a_skipped_or_unstated_speed_is_not_compared_and_says_so(check, change):
-    drift = check(change(plant(range(15), day=1, speeds=[1500])))
+def test_a_skipped_speed_is_not_compared_and_says_so(check):
+    drift = check(plant(range(15), day=1, speeds=[1500]).assign(rpm=1250.0))
     assert (drift.status, drift.counts.compared) == ("too_little_data", 0)
     assert any("same stated condition" in note for note in drift.notes)
+    assert {(each.finding, each.shift) for each in drift.features} == {("not_compared", None)}
+
+
+def test_an_unstated_speed_is_taken_for_the_trained_one_that_fits(check):
+    new = plant(range(15), day=1, speeds=[1500]).drop(columns="rpm")
+    assert check(new).status == "stable"
+    drift = check(new.assign(hum=new["hum"] + 2))
+    assert moved(drift) == {"hum": "shifted"} and "A new speed could" in wording.causes(drift)[0].evidence
+
+
+@pytest.mark.parametrize("unnamed", [[], ["asset"], ["asset", "rpm"]])
+def test_fourteen_unchanged_recordings_of_every_class_are_stable(check, unnamed):
+    assert check(plant(range(7), day=1, speeds=[1000]).drop(columns=unnamed)).status == "stable"
+
+
+def test_a_shift_in_the_models_feature_is_rarely_called_stable(check):
+    batches = (plant(range(first, first + 3), speeds=[1000], windows=2) for first in range(100, 190, 3))
+    assert sum(check(new.assign(wear=new["wear"] + 1.7)).status == "stable" for new in batches) <= 6
+
+
+@pytest.mark.parametrize("assets", [range(2), range(100, 102)])
+def test_six_deviations_are_drift_in_four_machines_and_are_pointed_out_in_one(check, assets):
+    new = plant(assets, day=1, speeds=[1000])
+    new["hum"] += 6
+    drift = check(new)
+    assert moved(drift) == {"hum": "shifted"} and drift.assets == {"shifted": sorted(set(new["asset"]))}
+
+    one = check(new[new["asset"] == new["asset"][0]])
+    assert (one.status, one.features[0].name, one.features[0].finding) == (
+        "too_little_data",
+        "hum",
+        "differs",
+    )
+    assert "hum by" in wording.summary(one) and new["asset"][0] in wording.actions(one)[0]
+
+
+def test_the_training_shares_are_the_labels_and_the_models_mistakes_give_no_advice():
+    blurred = plant(range(20), speeds=[1000]).query("label == 'worn' or asset < 'healthy-12'")
+    blurred["wear"] -= 11.5 * (blurred["label"] == "worn")
+    drift = assess_drift(train(blurred, SEARCH), blurred, blurred.drop(columns="label"))
+    assert drift.shares.trained == pytest.approx({"healthy": 4 / 24, "worn": 20 / 24})
+    assert not drift.shares.are_labels and causes(drift) == []
+
+
+def test_labels_and_assets_match_in_another_spelling(reference):
+    new = plant(range(15), day=1, labels=["healthy"])
+    drift = assess_drift(
+        train(reference, SEARCH), reference, new.assign(label="Normal", asset=new["asset"].str.upper())
+    )
+    assert (drift.shares.are_labels, drift.shares.now, drift.notes) == (True, {"healthy": 1}, [])
+    assert set(drift.batches.new.places["group"]) == set(new["asset"])
+
+
+def test_the_assets_behind_each_finding_are_named(check):
+    new = plant(range(15), day=1, labels=["worn"])
+    new.loc[new["asset"] == "worn-1", "rpm"] = 1700.0
+    new.loc[new["asset"] == "worn-2", "hiss"] = 40.0
+    drift = check(new)
+    assert (drift.assets["new_condition"], drift.assets["far"]) == (["worn-1"], ["worn-2"])
+    other, condition, share = wording.causes(drift)
+    assert "on worn-2." in other.evidence and "on worn-1." in condition.evidence and "worn-0" in share.action
+
+
+def test_a_feature_that_only_some_rows_have_is_checked_in_those(reference):
+    model = train(reference.drop(columns="hum"), SEARCH)
+    new = plant(range(15), day=1)
+    drift = assess_drift(model, reference, new.assign(hum=(new["hum"] + 2).where(new["rpm"] == 1000)))
+    assert moved(drift) == {"hum": "shifted"} and "30 of 60 recordings" in drift.notes[0]
 
 
 @pytest.mark.parametrize(("assets", "shift"), [(range(15), 0.8), (range(100, 130), 1.5)])
@@ -178,6 +245,6 @@ def test_a_text_condition_and_a_constant_column(reference):
 
 
 def test_only_the_champions_own_features_are_required(check, reference):
-    assert any("1 were not checked" in note for note in check(reference.drop(columns="hiss")).notes)
+    assert any("lacks 1 of" in note for note in check(reference.drop(columns="hiss")).notes)
     with pytest.raises(InputError, match="wear"):
         check(reference.drop(columns="wear"))

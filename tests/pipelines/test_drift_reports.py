@@ -1,11 +1,14 @@
 import json
 import shutil
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
 
+from faultlens.drift.assessment import assess_drift
+from faultlens.drift.settings import DriftSettings
 from faultlens.training import SearchSettings, train
 from pipelines.reports.drift_checks import check_drift, list_drift_reports
 from pipelines.workspace import Workspace
@@ -28,7 +31,7 @@ def version_of(table):
     return SimpleNamespace(name="pump", id="v0001", card=card, model=model, reference=table.copy)
 
 
-def test_the_page_keeps_names_as_text_and_evidently_agrees_with_it(tmp_path, pump_table, page):
+def test_the_page_keeps_names_as_text(tmp_path, pump_table, page):
     awkward = {
         MARKUP: 1.0,
         MARKUP.replace("<", ">"): 1e15,
@@ -45,18 +48,38 @@ def test_the_page_keeps_names_as_text_and_evidently_agrees_with_it(tmp_path, pum
     page.on("request", lambda request: requests.append(request.url))
     page.goto(report.report.as_uri())
     charts = page.frames[1]
-    charts.get_by_text("(2 out of 8)").wait_for()
-    assert "Dataset Drift is detected" in charts.inner_text("body")
+    charts.get_by_text("noise, p =").wait_for()
     assert MARKUP in page.inner_text(".banner")
     assert not any(frame.evaluate("window.injected") for frame in page.frames)
     assert not [url for url in requests if not url.startswith(("file:", "data:"))]
 
 
-def test_evidently_finds_no_drift_where_only_the_mix_of_classes_changed(tmp_path, pump_table):
-    table = pump_table(assets=range(30))
-    report = check_drift(Workspace(tmp_path), version_of(table), table[table["label"] == "healthy"])
-    assert (report.status, list(report.causes)) == ("stable", ["fault_share"])
-    assert "Dataset Drift is NOT detected" in report.report.read_text()
+def test_evidently_computes_the_tests_from_the_rows(pump_table):
+    from pipelines.reports.drift_charts import evidently_run  # slow to import
+
+    table = pump_table(assets=range(30)).assign(rpm=1000.0, **{"condition:mode": "dry"})
+    model, settings = version_of(table).model, DriftSettings()
+
+    def failed(drift):
+        results = evidently_run(drift, model.watched, settings).tests_results
+        assert len(results) == 6
+        return [each.name.partition(": ")[0] for each in results if each.status.value != "SUCCESS"]
+
+    only_healthy = assess_drift(model, table, table[table["label"] == "healthy"])
+    assert (only_healthy.status, failed(only_healthy)) == ("stable", [])
+
+    new = table.assign(noise=table["noise"] + 1)
+    new.loc[:7, ["rpm", "condition:mode", "speed rms"]] = 2000.0, "wet", 99.0
+    drift = assess_drift(model, table, new)
+    assert [(each.name, each.finding) for each in drift.moved_features] == [
+        ("speed rms", "far"),
+        ("noise", "shifted"),
+    ]
+    speed, mode, *others = failed(drift)
+    assert "rpm" in speed and "mode" in mode
+    assert others == ["Recordings far outside training", "p-value of a shift in noise"]
+    # It is told no verdict: given the unchanged rows with these findings, it finds nothing.
+    assert failed(replace(drift, batches=only_healthy.batches)) == []
 
 
 def test_the_newest_reports_are_kept_and_listed_after_a_move(tmp_path, pump_table, set_params):

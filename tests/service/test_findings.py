@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import pytest
 
+from faultlens.drift.assessment import assess_drift
 from pipelines.datasets.store import load_dataset
 from pipelines.history import diagnoses, training
 from pipelines.history.database import History
@@ -146,13 +147,7 @@ def test_the_feature_table_counts_a_recording_once_and_suits_any_version(client,
     client.site.writer.flush()
     history, champion = History.of(workspace), Registry(workspace).champion("rig")
     table = feature_table(history, champion)
-    assert list(table) == [
-        "recording",
-        "asset",
-        "rpm",
-        "load",
-        *Registry(workspace).champion("rig").model.watched,
-    ]
+    assert set(table) == {"recording", "asset", "rpm", "load", *champion.model.recipe.describe()}
     assert len(table) == table["recording"].nunique() == 2
     assert feature_table(history, champion, since=datetime.now(UTC) + timedelta(minutes=1)).empty
 
@@ -162,6 +157,21 @@ def test_the_feature_table_counts_a_recording_once_and_suits_any_version(client,
             ['{"model_version": "v0", "features": null}'],
         )
     assert feature_table(history, champion).equals(table)
+
+
+def test_the_log_shows_a_gain_that_the_champion_is_blind_to(client, workspace, outer_fault, monkeypatch):
+    champion = Registry(workspace).champion("rig")
+    assert "vibration_rms" not in champion.model.watched
+    monkeypatch.setattr("pipelines.history.features.MOST_MEASURED_AGAIN", 2)
+    for shift, asset in enumerate("ABB"):
+        signal = (1000 * np.roll(outer_fault["signal"], shift)).tolist()
+        diagnose(client, "rig", **outer_fault | {"signal": signal}, asset=asset)
+    client.site.writer.flush()
+    table = feature_table(History.of(workspace), champion)
+    assert table["vibration_rms"].notna().tolist() == [True, False, True]  # the newest of each asset
+    drift = assess_drift(champion.model, champion.reference(), table)
+    assert (drift.status, drift.assets["far"]) == ("drift", ["A", "B"])
+    assert "vibration_rms" in [each.name for each in drift.moved_features]
 
 
 def test_a_newer_history_is_refused_and_left_alone(workspace, command):
