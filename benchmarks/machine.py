@@ -4,7 +4,6 @@ import numpy as np
 from scipy import fft
 
 from faultlens.bearings import bearing_orders
-from faultlens.signals.envelope_faults import fault_orders
 from faultlens.signals.recording import Channel, Recording
 
 BEARING = bearing_orders("6205")
@@ -25,7 +24,7 @@ def vibration(
     length = round(duration_s * rate_hz)
     turns = rpm / 60 * random.uniform(0.998, 1.002) * np.arange(length) / rate_hz
     force = random.standard_normal(length)
-    order = fault_orders(BEARING)[fault]
+    order = BEARING.strikes[fault]
     strikes = np.cumsum(random.normal(1, 0.01, int(turns[-1] * order))) / order
     strength = damage * np.sqrt(length / max(len(strikes), 1))
     np.add.at(force, np.searchsorted(turns, strikes).clip(0, length - 1), strength)

@@ -70,7 +70,7 @@ def envelope_features(windows: np.ndarray, rate_hz: float, rpm: float, bearing: 
         *heights.values(),
         comb_near(spectra, 1).height_db,
         height_beside(spectra, inner, inner.order / bearing.bpfi),
-        height_beside(spectra, ball, ball.order * bearing.ftf / (2 * bearing.bsf)),
+        height_beside(spectra, ball, ball.order * bearing.ftf / bearing.strikes["ball"]),
         slow,
     ]
     return np.column_stack(columns).astype(float)

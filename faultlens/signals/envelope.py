@@ -41,7 +41,9 @@ class EnvelopeSpectra:
         return np.arange(self.power.shape[-1]) / self.bins_per_order
 
     def bins(self, orders: np.ndarray) -> np.ndarray:
-        return np.clip(np.rint(orders * self.bins_per_order).astype(int), 0, self.power.shape[-1] - 1)
+        return np.minimum(
+            np.maximum(np.rint(orders * self.bins_per_order).astype(int), 0), self.power.shape[-1] - 1
+        )
 
 
 def decibels(ratio: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """What a bearing's fault lines must stand above in one window, for the `envelope` features."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,21 +35,25 @@ class FaultLines:
     needed_db: np.ndarray
 
 
-def fault_orders(bearing: BearingOrders) -> dict[str, float]:
-    """How often in a revolution each fault strikes."""
-    return {"outer": bearing.bpfo, "inner": bearing.bpfi, "ball": 2 * bearing.bsf, "cage": bearing.ftf}
-
-
 def top_order(bearing: BearingOrders) -> float:
     """The highest order that is read for this bearing, with room for speed, sidebands and the floor."""
-    return max(1.1 * float(HARMONICS[-1]) * max(fault_orders(bearing).values()) + 2, 16)
+    return max(1.1 * float(HARMONICS[-1]) * max(bearing.strikes.values()) + 2, 16)
 
 
-def fault_lines(spectra: EnvelopeSpectra, bearing: BearingOrders) -> dict[str, FaultLines]:
-    """Each fault's lines must exceed noise, the shaft's own, and a sound bearing's."""
+def fault_lines(
+    spectra: EnvelopeSpectra, bearing: BearingOrders, faults: Collection[str] = ("outer", "inner", "ball")
+) -> dict[str, FaultLines]:
+    """Those of these faults, and of the cage.
+
+    Each fault's lines must exceed noise, the shaft's own, and a sound bearing's.
+    """
     impacts = floor_heights(spectra)[0] > IMPACTS_DB
     shaft_db = np.maximum(comb_near(spectra, 1).height_db, comb_near(spectra, 2).height_db)
-    combs = {fault: comb_near(spectra, order) for fault, order in fault_orders(bearing).items()}
+    combs = {
+        fault: comb_near(spectra, order)
+        for fault, order in bearing.strikes.items()
+        if fault in (*faults, "cage")
+    }
     lines = {}
     for fault, comb in combs.items():
         # A damaged element strikes only now and then, which turns most of its lines' power into floor.

@@ -31,11 +31,10 @@ class Erratic:
 
 def erratic_impacts(channel: Channel, rpm: float, bearings: dict[str, BearingOrders]) -> Erratic:
     start = replace(channel, samples=channel.samples[: round(MOST_REVOLUTIONS * 60 / rpm * channel.rate_hz)])
-    bearings = {name: replace(each, bsf=each.strikes["ball"] / 2) for name, each in bearings.items()}
     spectra = mean_envelope_spectra(start, rpm, max(map(top_order, bearings.values()), default=16))
     (slow_db,), (fast_db,) = floor_heights(spectra)
     has_impacts = bool(slow_db > IMPACTS_DB + LONE_WINDOW_DB * (spectra.averages < 2))
-    balls = {name: fault_lines(spectra, each)["ball"] for name, each in bearings.items()}
+    balls = {name: fault_lines(spectra, each, ["ball"])["ball"] for name, each in bearings.items()}
     return Erratic(
         has_impacts,
         has_impacts and bool(slow_db - fast_db > BURSTS_DB),

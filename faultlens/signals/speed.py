@@ -3,7 +3,6 @@
 import numpy as np
 
 from faultlens.signals.angle import pulse_times_s, pulses_per_rev
-from faultlens.signals.envelope import decibels
 from faultlens.signals.interference import MAINS_TOLERANCE, is_mains
 from faultlens.signals.orders import OrderSpectra
 from faultlens.signals.peaks import tallest_peaks
@@ -45,7 +44,7 @@ def speed_ratio(tones: OrderSpectra, envelopes: OrderSpectra, rpm: float) -> flo
     orders = np.outer(HARMONICS, RATIOS)
     heights = np.array(
         [
-            np.interp(orders, each.orders, decibels(each.power[0]), right=0)
+            np.interp(orders, each.orders, each.heights_db[0, :-1], right=0)
             for each in (tones, envelopes.merged())
         ]
     )
@@ -70,8 +69,8 @@ def speed_ratio(tones: OrderSpectra, envelopes: OrderSpectra, rpm: float) -> flo
         (used[:, :2], min(tones.resolution, 0.025)),
         (heights, min(tones.resolution / 20, 0.002)),
     ):
-        is_near = np.abs(RATIOS - RATIOS[best]) <= reach
-        best = int(np.where(is_near, (10 ** (lines / 20)).sum(axis=(0, 1)), 0).argmax())
+        near = np.flatnonzero(np.abs(RATIOS - RATIOS[best]) <= reach)
+        best = int(near[(10 ** (lines[..., near] / 20)).sum(axis=(0, 1)).argmax()])
     return float(RATIOS[best])
 
 

@@ -100,12 +100,11 @@ def _guides(demodulated: Demodulated, revolutions: float) -> tuple[np.ndarray, n
 def _sharpness(signals: np.ndarray) -> np.ndarray:
     """Of each row's spectrum: 1 for noise, and more the more of its power stands in lines."""
     length = signals.shape[-1]
-    lines = fft.rfft(
-        signals * np.hanning(length).astype(np.float32), fft.next_fast_len(2 * length, real=True)
-    )
-    power = lines.real**2 + lines.imag**2
+    taper = np.sin(np.arange(length, dtype=np.float32) * (np.pi / (length - 1))) ** 2
+    power = np.abs(fft.rfft(signals * taper, fft.next_fast_len(2 * length, real=True)))
+    power *= power
     power /= power.mean(axis=-1, keepdims=True) + TINY
-    return (power**2).mean(axis=-1) / SAMPLES_PER_PERIOD + TINY
+    return np.vecdot(power, power) / power.shape[-1] / SAMPLES_PER_PERIOD + TINY
 
 
 def _line_power(guides: np.ndarray, revolutions: float) -> float:
@@ -134,11 +133,15 @@ def _block_scores(guides: np.ndarray, starts: np.ndarray, length: int, changes: 
     # Where a block must be read, so that a speed which changes by that share looks steady.
     even, first = np.linspace(0, 1, length), 1 - changes[:, None] / 2
     places = 2 * even / (first + np.sqrt(first**2 + 4 * (1 - first) * even)) * (length - 1.001)
-    whole, fraction = places.astype(int), (places % 1).astype(np.float32)
+    whole = places.astype(int)
+    fraction = (places - whole).astype(np.float32)
     scores = []
     for start in starts:
         block = guides[:, start : start + length]
-        warped = np.take(block, whole, axis=1) + fraction * np.take(np.diff(block), whole, axis=1)
+        # No place lies outside the block. Clipping only spares NumPy the slower check of that.
+        warped = np.diff(block).take(whole, axis=1, mode="clip")
+        warped *= fraction
+        warped += block.take(whole, axis=1, mode="clip")
         scores.append(np.log(_sharpness(warped)).sum(axis=0))
     return np.array(scores)
 

@@ -13,14 +13,14 @@ from faultlens.errors import InputError
 from faultlens.features.envelope import ENVELOPE_FEATURES, envelope_features
 from faultlens.inspection import inspect, inspect_recording
 from faultlens.signals.envelope import envelope_spectra
-from faultlens.signals.envelope_faults import comb_near, fault_orders
+from faultlens.signals.envelope_faults import comb_near
 from faultlens.signals.kurtogram import kurtogram
 from faultlens.signals.measurement import Measurement
 from faultlens.signals.recording import Channel, Recording
 
 BEARING = bearing_orders("6205")
 SMALL_BEARING = bearing_orders("6203")  # its orders lie within 2% of 3, 4 and 5
-ORDERS = fault_orders(BEARING)
+ORDERS = BEARING.strikes
 RPM = 1740
 RESONANCE_HZ = 3000
 EVIDENCE = {
@@ -70,6 +70,11 @@ def test_each_fault_is_named_at_any_speed_despite_slip(fault, load_order, rpm):
     values = features(channel, rpm)
     assert values[EVIDENCE[fault]] > 0.7
     assert all(values[EVIDENCE[race]] == 0 for race in {"outer", "inner"} - {fault})
+
+
+def test_a_data_sheets_doubled_bsf_gives_the_same_features():
+    channel = machine(ORDERS["ball"], load_order=BEARING.ftf)
+    assert features(channel, bearing=replace(BEARING, bsf=2 * BEARING.bsf)) == features(channel)
 
 
 def test_a_sound_bearing_has_no_evidence():
@@ -187,8 +192,8 @@ def test_velocity_needs_a_unit_of_motion_and_the_whole_band():
         (np.ones(36_000), 12_000, RPM, "flat"),
         (machine().samples[:2000], 12_000, RPM, "too short"),
         (machine().samples[:1], 12_000, RPM, "too short"),
-        (machine().samples, 100, RPM, "too slowly"),
-        (machine().samples, 1000, RPM, "too slowly"),
+        (machine().samples[:3000], 100, RPM, "too slowly"),
+        (machine().samples[:3000], 1000, RPM, "too slowly"),
         (machine().samples.clip(-2, 2), 12_000, RPM, "clipped"),
         (machine().samples, 12_000, 0, "speed is 0"),
     ],
