@@ -45,9 +45,7 @@ def results() -> Iterator[Result]:
         yield from _served(workspace)
 
 
-def fill(workspace: Workspace) -> Iterator[Result]:
-    random, start = np.random.default_rng(0), datetime.now().replace(microsecond=0) - 23 * MONTH
-    places = [(number, f"P-{number:03}", point) for number in range(MACHINES) for point in POINTS]
+def describe_plant(workspace: Workspace) -> None:
     described = {
         "Speed (rpm)": RPM,
         "Bearing": 6205,
@@ -56,11 +54,18 @@ def fill(workspace: Workspace) -> Iterator[Result]:
         "Power (kW)": 45,
     }
     rows = [
-        {"Machine": name, "Area": f"Line {number % 7}", "Point": point, **described}
-        for number, name, point in places
+        {"Machine": f"P-{number:03}", "Area": f"Line {number % 7}", "Point": point, **described}
+        for number in range(MACHINES)
+        for point in POINTS
     ]
     pd.DataFrame(rows).to_excel(workspace.root / "plant.xlsx", index=False)
     _faultlens(workspace, "plant", "import", "plant.xlsx")
+
+
+def fill(workspace: Workspace) -> Iterator[Result]:
+    random, start = np.random.default_rng(0), datetime.now().replace(microsecond=0) - 23 * MONTH
+    places = [(number, f"P-{number:03}", point) for number in range(MACHINES) for point in POINTS]
+    describe_plant(workspace)
 
     meter = [
         (name, point, start + month * MONTH, 1.2 * random.lognormal(0, 0.08))
@@ -70,7 +75,7 @@ def fill(workspace: Workspace) -> Iterator[Result]:
     pd.DataFrame(meter, columns=["asset", "point", "time", "velocity_mm_s"]).to_csv(
         workspace.root / "meter.csv", index=False
     )
-    seconds = [_timed(workspace, "monitor", "meter.csv", "--no-page")]
+    seconds = [timed(workspace, "monitor", "meter.csv", "--no-page")]
     for month in range(12):
         (route := workspace.root / "route").mkdir()
         for at, (number, _, point) in enumerate(places):
@@ -88,7 +93,7 @@ def fill(workspace: Workspace) -> Iterator[Result]:
         pd.DataFrame(listed, columns=["file", "asset", "point", "time"]).to_csv(
             route / "route.csv", index=False
         )
-        seconds.append(_timed(workspace, "monitor", "route/route.csv", "--no-page"))
+        seconds.append(timed(workspace, "monitor", "route/route.csv", "--no-page"))
         shutil.rmtree(route)
     megabytes = workspace.history_file.stat().st_size / 1e6
     routes = f"{seconds[1]:.0f} s for the first and {seconds[-1]:.0f} s for the last"
@@ -153,7 +158,7 @@ def _faultlens(workspace: Workspace, *words: str) -> str:
     )
 
 
-def _timed(workspace: Workspace, *words: str) -> float:
+def timed(workspace: Workspace, *words: str) -> float:
     start = time.perf_counter()
     _faultlens(workspace, *words)
     return time.perf_counter() - start

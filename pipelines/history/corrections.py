@@ -1,5 +1,6 @@
 """A person corrects a reading, or removes it."""
 
+from collections import defaultdict
 from typing import Any
 
 from faultlens.errors import Problem, refusal
@@ -79,20 +80,23 @@ def remove(history: History, ids: list[str]) -> list[Stored]:
 def _move_actions(change: Change, moved: list[Stored], stated: dict[str, Any]) -> None:
     """Repairs and notes follow an asset or a point whose last readings have moved."""
     database = change.database
-    for asset, point in {(each.row["asset"], each.row["point"]) for each in moved if each.asset}:
-        new_asset, new_point = (
-            asset_key(stated.get(key) or old) for key, old in (("asset", asset), ("point", point))
-        )
-        if not readings.count(database, asset, point):
-            query = "UPDATE actions SET asset = ?, point = ? WHERE asset = ? AND point = ?"
-            database.execute(query, (new_asset, new_point, asset, point))
+    points = defaultdict(set)
+    for each in moved:
+        if each.asset:
+            points[each.row["asset"]].add(each.row["point"])
+    for asset, own in points.items():
+        new_asset = asset_key(stated.get("asset") or asset)
+        for point in own:
+            if not readings.count(database, asset, point):
+                query = "UPDATE actions SET asset = ?, point = ? WHERE asset = ? AND point = ?"
+                database.execute(query, (new_asset, asset_key(stated.get("point") or point), asset, point))
         # A reading that was only given to the wrong machine must not take that machine's repairs along.
         if not readings.count(database, asset):
             database.execute(
                 "UPDATE actions SET asset = ? WHERE asset = ? AND point IS NULL", (new_asset, asset)
             )
-        for [each] in database.execute("SELECT key FROM points WHERE asset = ?", [new_asset]).fetchall():
-            change.touch_point(new_asset, each, "")
+        for [point] in database.execute("SELECT key FROM points WHERE asset = ?", [new_asset]).fetchall():
+            change.touch_point(new_asset, point, "")
         if new_asset == asset and "asset" in stated:  # only its spelling has changed
             database.execute("UPDATE assets SET name = ? WHERE key = ?", (stated["asset"], asset))
 

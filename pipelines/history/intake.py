@@ -49,6 +49,11 @@ class Intake:
     read: int = 0
     added: int = 0
 
+    def count(self, place: int, reading_id: str, is_new: bool) -> None:
+        self.outcomes[place] = reading_id
+        self.read += 1
+        self.added += is_new
+
 
 def arrive(
     sampled: Sequence[Sampled], source: str, plant: Plant, registry: Registry, number: int = 0
@@ -88,44 +93,49 @@ def add_overall(
                 keys = Reading.new("overall", value.source, "", [value.fields]).keys
                 repeats[keys] += 1  # a table with dates alone may have several rounds on one day
                 digest = short_hash([*keys, repeats[keys], *value.values.items()])
-                row = manifest_row(change.database, digest)
-                known = (
-                    readings.by_ids(change.database, [row["reading"]]).get(row["reading"]) if row else None
-                )
-                if table and row and (not known or known.reading.keys != keys):
+                if table and (row := _row_that_a_person_changed(change.database, digest, keys)):
                     intake.outcomes[place] = row["reading"]
                     continue
-                own = descriptions.plant_for(change.database, value.fields.asset, plant)
-                reading = Reading.new("overall", value.source, digest, [value.fields], values=value.values)
-                arrival = Arrival(reading, None, own, examine(reading, None, own, history.registry))
+                arrival = _overall_arrival(change.database, value, digest, plant, history.registry)
                 reading_id, is_new = store(change, arrival, _overall_at(change.database, keys, repeats[keys]))
                 change.database.execute(
                     "INSERT OR REPLACE INTO manifest_rows VALUES (?, ?, '', '', '', '', ?)",
                     (digest, origin, reading_id),
                 )
-                intake.outcomes[place], intake.read, intake.added = (
-                    reading_id,
-                    intake.read + 1,
-                    intake.added + is_new,
-                )
+                intake.count(place, reading_id, is_new)
     with history.transaction() as database:
         waiting = set(waiting_ids(database)) & set(intake.outcomes.values())
-        listed = (
-            {
-                row["reading"]
-                for row in database.execute("SELECT reading FROM manifest_rows WHERE manifest = ?", [origin])
-            }
-            if table
-            else set()
-        )
     examine_waiting(history, sorted(map(str, waiting)))
-    gone = sorted(listed - set(intake.outcomes.values()) - {None})
-    if gone and intake.added < len(values):  # so it is the old table, edited, and not next month's
+    if table and intake.added < len(values):  # so it is the old table, edited, and not next month's
+        _note_missing_rows(history, table, intake)
+    return intake
+
+
+def _row_that_a_person_changed(database: Database, digest: str, keys: tuple[object, ...]) -> Row | None:
+    """The row as it was imported before, if its reading has been moved or removed since."""
+    if (row := manifest_row(database, digest)) is None:
+        return None
+    known = readings.by_ids(database, [row["reading"]]).get(row["reading"])
+    return None if known and known.reading.keys == keys else row
+
+
+def _overall_arrival(
+    database: Database, value: OverallValue, digest: str, plant: Plant, registry: Registry
+) -> Arrival:
+    own = descriptions.plant_for(database, value.fields.asset, plant)
+    reading = Reading.new("overall", value.source, digest, [value.fields], values=value.values)
+    return Arrival(reading, None, own, examine(reading, None, own, registry))
+
+
+def _note_missing_rows(history: History, table: Path, intake: Intake) -> None:
+    query = "SELECT reading FROM manifest_rows WHERE manifest = ? AND reading NOT NULL"
+    with history.transaction() as database:
+        listed = {row["reading"] for row in database.execute(query, [str(table.resolve())])}
+    if gone := sorted(listed - set(intake.outcomes.values())):
         note(
             f"{table}: {len(gone)} of its earlier rows are gone or changed, and their readings stay. "
             f"If they were wrong, use `faultlens history remove {' '.join(gone[:MOST_NAMED])}`."
         )
-    return intake
 
 
 def _overall_at(database: Database, keys: tuple[object, ...], number: int) -> Stored | None:

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from faultlens.errors import InputError
 from faultlens.io.limits import MB
-from faultlens.messages import note, placed
+from faultlens.messages import collected_notes, note, placed
 from faultlens.names import asset_key
-from faultlens.parallel import parallel_map
+from faultlens.parallel import parallel_results
 from faultlens.plant import Plant
 from pipelines.history import descriptions, readings
 from pipelines.history.contents import short_hash
@@ -21,6 +21,7 @@ from pipelines.history.upkeep import READINGS_PER_TASK, TASKS_AT_ONCE, catch_up,
 from pipelines.history.writing import Change, changing
 from pipelines.registry import Registry
 from pipelines.tables.entry import Entry
+from pipelines.workspace.cluster import on_cluster
 
 # Signals wait in memory until they are stored.
 BYTES_PER_TASK = 50 * MB
@@ -60,6 +61,7 @@ def add_recordings(
     manifest: Path | None,
     plant: Plant,
     keeps_signals: bool = True,
+    dask_address: str | None = None,
 ) -> Intake:
     """Every entry names its asset. Without times, their order counts."""
     descriptions.follow(history, plant)
@@ -83,12 +85,17 @@ def add_recordings(
     unread.sort(
         key=lambda each: (asset_key(each.entry.asset or ""), each.entry.point or "", str(each.entry.time))
     )
-    for wave in pieces(list(_tasks(unread)), TASKS_AT_ONCE):
-        arrived = parallel_map(partial(_read, history.registry, keeps_signals), wave)
-        for task, arrivals in zip(wave, arrived, strict=True):
-            with changing(history) as change:
-                for each, arrival in zip(task, arrivals, strict=True):
-                    writer.write(change, each, arrival)
+    tasks = list(_tasks(unread))
+    with on_cluster(dask_address if len(tasks) > 1 else None):
+        for wave in pieces(tasks, TASKS_AT_ONCE):
+            # One task is stored and assessed here while the workers measure the next ones.
+            arrived = parallel_results(partial(_read, history.registry, keeps_signals), wave)
+            for task, (arrivals, notes) in zip(wave, arrived, strict=True):
+                for message in notes:
+                    note(message)
+                with changing(history) as change:
+                    for each, arrival in zip(task, arrivals, strict=True):
+                        writer.write(change, each, arrival)
     if restated or any(
         each.reset and isinstance(intake.outcomes[at], InputError) for at, each in enumerate(entries)
     ):
@@ -111,19 +118,21 @@ def _tasks(listed: Sequence[Listed]) -> Iterator[list[Listed]]:
         yield task
 
 
-def _read(registry: Registry, keeps_signals: bool, task: Sequence[Listed]) -> list[Arrival | InputError]:
+def _read(
+    registry: Registry, keeps_signals: bool, task: Sequence[Listed]
+) -> tuple[list[Arrival | InputError], list[str]]:
+    """Also gives the notes for the user, who does not see what a worker on another computer prints."""
     arrivals: list[Arrival | InputError] = []
-    for each in task:
-        entry = each.entry
-        try:
-            with placed(entry.source):
-                arrival = arrive(
-                    entry.sampled(), entry.source, entry.plant, registry, 0 if entry.time else each.place + 1
-                )
-            arrivals.append(arrival if keeps_signals else replace(arrival, packed=None))
-        except InputError as error:
-            arrivals.append(error)
-    return arrivals
+    with collected_notes() as notes:
+        for each in task:
+            entry, number = each.entry, 0 if each.entry.time else each.place + 1
+            try:
+                with placed(entry.source):
+                    arrival = arrive(entry.sampled(), entry.source, entry.plant, registry, number)
+                arrivals.append(arrival if keeps_signals else replace(arrival, packed=None))
+            except InputError as error:
+                arrivals.append(error)
+    return arrivals, notes
 
 
 @dataclass(frozen=True)
@@ -143,9 +152,7 @@ class _ManifestWriter:
             self.intake.outcomes[listed.place] = None
             return self._remember(change.database, listed, None, listed.files, digest)
         reading_id, is_new = store(change, arrival, self._replaced(change.database, listed, arrival))
-        self.intake.outcomes[listed.place] = reading_id
-        self.intake.read += 1
-        self.intake.added += is_new
+        self.intake.count(listed.place, reading_id, is_new)
         self._remember(change.database, listed, reading_id, listed.files, digest)
 
     def restate(self, change: Change, listed: Listed) -> None:
@@ -177,8 +184,10 @@ class _ManifestWriter:
                 )
                 return None
             return readings.by_ids(database, [row["reading"]]).get(row["reading"])
-        query = """SELECT m.key, r.id FROM manifest_rows m JOIN readings r ON r.id = m.reading
-            WHERE m.manifest = ? AND m.names = ? AND r.digest = ?"""
+        # The search starts from the digest, because a file's name may have come back on every route.
+        query = """SELECT m.key, r.id FROM readings r
+            CROSS JOIN manifest_rows m INDEXED BY manifest_rows_by_reading ON r.id = m.reading
+            WHERE m.manifest = ? AND m.names = ? AND r.digest = ? ORDER BY m.rowid"""
         for key, reading_id in database.execute(
             query, (self.manifest, listed.names, arrival.reading.digest)
         ).fetchall():

@@ -25,6 +25,7 @@ from pipelines.tables.inputs import read_recordings
 from pipelines.tables.options import InputOptions
 from pipelines.tables.overall import read_overall
 from pipelines.workspace import Workspace
+from pipelines.workspace.params import load_params
 
 UNNAMED = "Unnamed asset"
 
@@ -54,13 +55,16 @@ def following(path: Path, workspace: Workspace, options: InputOptions, plant: Pl
         else:
             entries = _with_times_or_without(read_recordings(path, options, plant), path)
             is_kept = [bool(each.asset and each.time and workspace.exists) for each in entries]
+            address = load_params(workspace).dask.address if workspace.exists else None
             if kept := list(compress(entries, is_kept)):
-                _collect(route, history, intake := add_recordings(history, kept, path, plant), kept)
+                intake = add_recordings(history, kept, path, plant, dask_address=address)
+                _collect(route, history, intake, kept)
                 route.stored = intake.added
             if loose := [_named(each) for each in compress(entries, map(not_, is_kept))]:
-                _collect(
-                    route, scratch, add_recordings(scratch, loose, path, plant, keeps_signals=False), loose
+                intake = add_recordings(
+                    scratch, loose, path, plant, keeps_signals=False, dask_address=address
                 )
+                _collect(route, scratch, intake, loose)
             if loose and workspace.exists:
                 note(f"{path}: {len(loose)} recordings are not kept, because they name no asset or no time.")
         route.lines.sort(key=lambda line: (line["time"] or "", (line["time"] and line["asset"]) or ""))

@@ -68,14 +68,14 @@ def prune(
     before = (now or datetime.now(UTC)) - timedelta(days=service.keep_signals_days)
     query = """SELECT signal FROM (
         SELECT s.rowid AS signal, r.seen, sum(s.size) OVER (ORDER BY r.seen DESC, s.rowid DESC) AS total
-        FROM signals s JOIN readings r ON r.id = s.reading
+        FROM readings r CROSS JOIN signals s ON r.id = s.reading
         WHERE r.monitored = ? AND r.revision = r.examined AND r.id NOT IN (SELECT reading FROM findings)
     ) WHERE seen < ? OR total > ?"""
-    limits = (
-        (False, before.isoformat(timespec="seconds"), service.keep_signals_mb * MB),
-        (True, "", settings.keep_signals_mb * MB),
-    )
+    limits = [(False, before.isoformat(timespec="seconds"), service.keep_signals_mb * MB)]
     with history.transaction() as database:
+        # Adding up the sizes of years of signals takes seconds, and they cannot be larger than the file.
+        if history.file.stat().st_size > settings.keep_signals_mb * MB:
+            limits.append((True, "", settings.keep_signals_mb * MB))
         due = [each for each in limits if database.execute(query, each).fetchone()]
     for each in due:
         with history.transaction(writing=True) as database:

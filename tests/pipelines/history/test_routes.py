@@ -32,6 +32,28 @@ def test_late_and_shuffled_readings_take_their_place_in_time(workspace, route, m
     ]
 
 
+@pytest.mark.slow
+def test_a_route_runs_on_a_cluster_with_the_same_results(
+    workspace, route, monitor, faultlens, set_params, monkeypatch
+):
+    from distributed import LocalCluster
+
+    rows = route(RISING)
+    Path(rows.file[3]).write_text("not an array")
+    alone = monitor(rows, status=2)
+    shutil.rmtree(workspace.state)
+    monkeypatch.setattr("pipelines.history.manifests.READINGS_PER_TASK", 4)
+    local = {
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+        "scheduler_kwargs": {"dashboard": False},
+    }
+    with LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster:
+        set_params(workspace, {"dask.address": cluster.scheduler_address})
+        assert monitor(rows, status=2) == alone
+        assert cluster.scheduler.n_tasks > 1
+
+
 def test_deleting_the_files_changes_no_status(workspace, route, monitor, faultlens):
     rows = route(RISING)
     lines, fleet = monitor(rows), faultlens("monitor")
