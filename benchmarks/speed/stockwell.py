@@ -23,10 +23,10 @@ def results() -> Iterator[Result]:
     )
     yield Result(
         "The 20 DOST statistics, beside batched NumPy and SciPy",
-        "4x",
+        "5x",
         f"{batched / ours:.1f}x ({frames.size / ours / 1e6:.0f} M samples/s; "
         f"{ours / bare:.1f} times as long as the bare FFT)",
-        batched / ours >= 4,
+        batched / ours >= 5,
     )
 
 

@@ -1,12 +1,14 @@
 """The four pools of the Stockwell map and their statistics, without ever building the map."""
 
+import math
+
 import numpy as np
 from numba import njit
 
 from faultlens.signals.stockwell import one_sided_dost
 
 # Small enough for the processor's cache to hold the coefficients between the steps.
-SAMPLES_AT_ONCE = 2**17
+SAMPLES_AT_ONCE = 2**16
 
 
 def dost_statistics(frames: np.ndarray) -> np.ndarray:
@@ -23,21 +25,16 @@ def dost_statistics(frames: np.ndarray) -> np.ndarray:
     step = max(1, SAMPLES_AT_ONCE // length)
     for start in range(0, count, step):
         coefficients = one_sided_dost(frames[start : start + step])
-        powers, turns = np.empty((2, len(coefficients), octaves + len(columns)))
-        _pool(coefficients, octaves, powers, turns)
-        for first, pools in ((0, np.sqrt(powers, out=powers)), (10, _radians(turns))):
+        powers, phases = np.empty((2, len(coefficients), octaves + len(columns)))
+        _pool(coefficients, octaves, powers, phases)
+        for first, pools in ((0, np.sqrt(powers, out=powers)), (10, phases)):
             _moments(pools, 0, rows, statistics[start : start + step], first)
             _moments(pools, octaves, columns, statistics[start : start + step], first + 5)
     return statistics
 
 
-def _radians(turns: np.ndarray) -> np.ndarray:
-    real = 1 - np.abs(turns)
-    return np.arctan2(np.copysign(1 - np.abs(real), turns), real)
-
-
-@njit(cache=True, nogil=True, error_model="numpy")
-def _pool(coefficients: np.ndarray, octaves: int, powers: np.ndarray, turns: np.ndarray) -> None:
+@njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
+def _pool(coefficients: np.ndarray, octaves: int, powers: np.ndarray, phases: np.ndarray) -> None:
     """Fills each row with the maxima per octave, then the maxima per moment.
 
     Magnitudes are compared as powers, and phases as turns: the way round a diamond, from -2 to 2, which
@@ -51,9 +48,28 @@ def _pool(coefficients: np.ndarray, octaves: int, powers: np.ndarray, turns: np.
             real, imaginary = row[i].real, row[i].imag
             power[i] = real * real + imaginary * imaginary
             size = abs(real) + abs(imaginary)
-            turn[i] = np.copysign((size - real) / (size + 1e-300), imaginary)
+            turn[i] = math.copysign((size - real) / (size + 1e-300), imaginary)
         _maxima(power, octaves, powers[frame])
-        _maxima(turn, octaves, turns[frame])
+        _maxima(turn, octaves, phases[frame])
+        pools = phases[frame]
+        for i in range(len(pools)):
+            pools[i] = _radians(pools[i])
+
+
+@njit(inline="always")
+def _radians(turn: float) -> float:
+    """Exact to rounding. Unlike the library's arctangent, this lets the processor work on several at once."""
+    side = 1.5 if abs(turn) > 1 else 0.5
+    # The tangent of the angle from the middle of the diamond's side, and then of half that angle.
+    tangent = 2 * (abs(turn) - side)
+    tangent /= 1 + math.sqrt(1 + tangent * tangent)
+    # Gregory's series, with its positive and its negative terms summed side by side.
+    square, positive, negative = tangent * tangent, 0.0, 0.0
+    for odd in range(33, 0, -4):
+        positive = 1 / odd + square * square * positive
+        negative = 1 / (odd + 2) + square * square * negative
+    radians = side * math.pi / 2 + 2 * tangent * (positive - square * negative)
+    return math.copysign(radians, turn) if turn else 0.0
 
 
 @njit(cache=True, nogil=True)
@@ -94,7 +110,7 @@ def _moments(pools: np.ndarray, start: int, weights: np.ndarray, statistics: np.
         variance = second / count
         varies = variance > 1e-20 * mean * mean + 1e-140
         result[0] = mean
-        result[1] = np.sqrt(variance)
+        result[1] = math.sqrt(variance)
         result[2] = fourth / (second * variance) if varies else 0.0
-        result[3] = third / (second * np.sqrt(variance)) if varies else 0.0
-        result[4] = np.sqrt(variance + mean * mean)
+        result[3] = third / (second * math.sqrt(variance)) if varies else 0.0
+        result[4] = math.sqrt(variance + mean * mean)
