@@ -1,4 +1,4 @@
-"""faultlens history list, edit, rename, remove and export."""
+"""faultlens history: the stored readings, and what people did about them."""
 
 import argparse
 from pathlib import Path
@@ -14,10 +14,19 @@ if TYPE_CHECKING:
     from pipelines.history.readings import Stored
 
 EDITABLE = ("point", "axis", "time", "rpm", "sample_rate_hz", "load", "unit", "scale", "bearing")
+# What a person can do about a machine: its help, and what is said afterwards.
+ACTIONS = {
+    "acknowledge": ("say that you have seen a machine's warning or alarm", "Acknowledged"),
+    "repair": ("record a repair; the next reading checks it", "Recorded a repair of"),
+    "accept": ("take a machine's last readings as its new normal", "Accepted a new normal for"),
+    "retire": ("stop counting a machine, point or axis that is no longer measured", "Retired"),
+}
 
 
 def register(subparsers: Any) -> None:
-    parser = subparsers.add_parser("history", help="list, correct, remove and export the stored readings")
+    parser = subparsers.add_parser(
+        "history", help="list, correct and export the stored readings; acknowledge alarms and record repairs"
+    )
     actions = parser.add_subparsers(metavar="ACTION", required=True)
 
     listing = actions.add_parser("list", help="show the readings, in time order")
@@ -31,13 +40,13 @@ def register(subparsers: Any) -> None:
             edit.add_argument(option, dest=field, metavar=placeholder, help=description)
     edit.add_argument("--reset", choices=["yes", "no"], help="whether it is the first reading after a repair")
     edit.add_argument("--finding", metavar="LABEL", help='what was found in the machine; "" withdraws it')
-    edit.add_argument("--note", default="", metavar="TEXT", help="goes with the finding")
+    edit.add_argument("--note", default="", metavar="TEXT", help="a note to keep with the finding")
     edit.add_argument("--new-class", action="store_true", help="allow a finding that the model does not know")
     edit.set_defaults(handler=_edit)
 
     rename = actions.add_parser("rename", help="give all readings of a machine or a point another name")
-    rename.add_argument("asset", metavar="ASSET")
-    rename.add_argument("name", metavar="NEW_NAME")
+    rename.add_argument("asset", metavar="ASSET", help="the machine's present name")
+    rename.add_argument("name", metavar="NEW_NAME", help="if it exists already, the two pasts are joined")
     rename.add_argument("--point", metavar="NAME", help="rename this point of it, and not the machine")
     rename.set_defaults(handler=_rename)
 
@@ -58,6 +67,26 @@ def register(subparsers: Any) -> None:
         action.add_argument("--point", metavar="NAME", help="only this point")
     for action in (listing, edit, rename, export):
         add_plant_option(action)
+    _register_actions(actions)
+
+
+def _register_actions(subparsers: Any) -> None:
+    for kind, (description, _) in ACTIONS.items():
+        parser = subparsers.add_parser(kind, help=description)
+        parser.add_argument("asset", metavar="ASSET", help="the machine")
+        parser.add_argument("--note", default="", metavar="TEXT", help="such as the number of a work order")
+        if kind != "acknowledge":
+            parser.add_argument("--point", metavar="NAME", help="only this point of the machine")
+        if kind == "repair":
+            parser.add_argument("--time", metavar="DATE", help="when the repair was done; by default, now")
+        if kind == "retire":
+            parser.add_argument("--axis", metavar="NAME", help="only this axis")
+        add_plant_option(parser)
+        parser.set_defaults(handler=_act, kind=kind, point=None, time=None, axis=None)
+
+    undo = subparsers.add_parser("undo", help="take back an acknowledge, repair, accept or retire")
+    undo.add_argument("id", metavar="ID", help="as that command printed it")
+    undo.set_defaults(handler=_undo)
 
 
 def _list(arguments: argparse.Namespace) -> None:
@@ -117,6 +146,36 @@ def _remove(arguments: argparse.Namespace) -> None:
             f"Removed {each.id}: {each.asset or 'no asset'}, {each.reading.stamp}, {each.reading.source}"
         )
     _update_training_data(workspace)
+
+
+def _act(arguments: argparse.Namespace) -> None:
+    from pipelines.history.actions import record
+    from pipelines.history.database import History
+    from pipelines.history.upkeep import catch_up
+
+    history = History.of(Workspace.find())
+    stated = typed_options({"time": arguments.time, "axis": arguments.axis}).stated()
+    catch_up(history, plant_of(arguments))
+    action = record(
+        history,
+        arguments.asset,
+        arguments.kind,
+        arguments.note,
+        stated.get("time"),
+        arguments.point,
+        stated.get("axis"),
+    )
+    _, done = ACTIONS[arguments.kind]
+    place = ", ".join(filter(None, (arguments.asset, arguments.point, arguments.axis)))
+    progress(f"{done} {place}. To take it back: faultlens history undo {action['id']}")
+
+
+def _undo(arguments: argparse.Namespace) -> None:
+    from pipelines.history.actions import withdraw
+    from pipelines.history.database import History
+
+    withdraw(History.of(Workspace.find()), arguments.id)
+    progress("The action is taken back.")
 
 
 def _export(arguments: argparse.Namespace) -> None:

@@ -14,5 +14,7 @@ def handle(arguments: argparse.Namespace) -> None:
     from pipelines.workspace.init import init_workspace
 
     print(f"{init_workspace(arguments.folder).root} is a workspace. In it:")
-    print("  faultlens run                  trains on two simulated rigs")
-    print("  faultlens data add NAME PATH   adds your own recordings")
+    print("  faultlens plant import TABLE   describes your machines")
+    print("  faultlens monitor PATH         adds a route, and says which machines need work")
+    print("  faultlens data add NAME PATH   adds labelled recordings, to train a model on")
+    print("  faultlens run                  trains on them or, until then, on two simulated rigs")

@@ -50,6 +50,8 @@ def monitor(arguments: argparse.Namespace) -> int:
             progress("The history has no readings yet. Add a route with `faultlens monitor PATH`.")
         elif never := unmeasured(plant, assets):
             progress(f"These machines have never been measured: {listed(never)}.")
+        if overdue := [asset.name for asset in assets if asset.is_overdue]:
+            progress(f"These machines are overdue for a reading: {listed(overdue)}.")
         page = workspace.reports("monitor") / "fleet.html"
         _show(route, [asset.to_dict() for asset in assets], arguments, page, "the history")
         return 0
@@ -99,6 +101,9 @@ def _print(assets: list["Asset"]) -> None:
         ),
     )
     for asset in assets:
-        if asset.faults or (asset.remarks and len(assets) == 1):
+        is_repaired = any(state.assessment.repair for _, state in asset.states)
+        if asset.faults or asset.forecast or is_repaired or (asset.remarks and len(assets) == 1):
             heading = f"{asset.name}: {asset.headline} since {asset.since}"
-            print_faults(heading, [fault.to_dict() for fault in asset.faults], asset.remarks)
+            heading += ", acknowledged" if asset.acknowledged else ""
+            remarks = [*asset.remarks, *([str(asset.forecast)] if asset.forecast else [])]
+            print_faults(heading, [fault.to_dict() for fault in asset.faults], remarks)

@@ -120,3 +120,22 @@ def test_a_copy_of_an_old_recording_clears_nothing(workspace, route, monitor, fa
     monitor(rows)
     monitor(rows[:4].assign(time=rows.time + pd.Timedelta(days=30)), name="next.csv")
     assert faultlens("monitor")[0]["status"] == "alarm"
+
+
+def test_what_a_person_does_is_recorded_by_a_command_and_can_be_taken_back(
+    workspace, route, monitor, faultlens
+):
+    monitor(route([1] * 9 + [1.6] * 3, point="DE"))
+    faultlens("history", "acknowledge", "p-1", "--note", "order 12")
+    assert faultlens("monitor")[0]["acknowledged"]["note"] == "order 12"
+    faultlens("history", "repair", "P-1", "--point", "NDE", status=2)
+    faultlens("history", "repair", "P-1", "--point", "DE", "--time", "02/01/2026 14:30", status=2)
+    faultlens("history", "repair", "P-1", "--point", "DE", "--time", "2026-02-01 14:30")
+    assert faultlens("monitor")[0]["awaits_check"]
+    faultlens("history", "accept", "P-1")
+    action_id = faultlens.said.split()[-1]
+    assert fleet(faultlens) == {"P-1": ("learning", 12)}
+    faultlens("history", "undo", action_id)
+    assert fleet(faultlens) == {"P-1": ("warning", 12)}
+    faultlens("history", "retire", "P-1")
+    assert fleet(faultlens) == {}
