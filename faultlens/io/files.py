@@ -17,7 +17,7 @@ from faultlens.io.recording import Sampled, build_recording
 from faultlens.io.signal_file import choose, open_traces
 from faultlens.io.spectrum import looks_like_decibels, spectrum_refusal
 from faultlens.io.trace import PIECE_SAMPLES, Trace
-from faultlens.messages import placed
+from faultlens.messages import note, placed
 from faultlens.signals.recording import Recording
 
 
@@ -35,11 +35,11 @@ class ChannelSource:
 
 
 def read(path: str | Path, **fields: Any) -> Recording:
-    """Reads one signal file.
+    """Read one signal file.
 
     Parameters
     ----------
-    path
+    path : str or Path
         The file. Its extension gives the format.
     **fields
         Any of a manifest's columns, such as `sample_rate_hz`, `rpm`, `unit` or `bearing`. For several
@@ -48,7 +48,22 @@ def read(path: str | Path, **fields: Any) -> Recording:
     Returns
     -------
     Recording
-        Its channels, with what the fields and the file state. Bad input raises `InputError`.
+        Its channels, with what the fields and the file state.
+
+    Raises
+    ------
+    InputError
+        If the file cannot be read, or contradicts the fields.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     np.save(Path(folder, "pump.npy"), np.sin(np.arange(5000)))
+    ...     recording = read(Path(folder, "pump.npy"), sample_rate_hz=25600, rpm=1480, unit="g")
+    >>> channel = recording.channels[0]
+    >>> len(channel.samples), channel.rate_hz, channel.unit
+    (5000, 25600.0, 'g')
     """
     if isinstance(fields.get("bearing"), BearingOrders):
         fields |= asdict(fields.pop("bearing"))
@@ -68,14 +83,17 @@ def read(path: str | Path, **fields: Any) -> Recording:
         return build_recording(read_channels([ChannelSource(Path(path), str(path), row) for row in rows]))
 
 
-def read_channels(channels: Sequence[ChannelSource]) -> list[Sampled]:
-    """Each file is opened once, in a worker. The problems of all channels are raised together."""
+def read_channels(channels: Sequence[ChannelSource], unscaled_unit: str | None = None) -> list[Sampled]:
+    """Each file is opened once, in a worker. The problems of all channels are raised together.
+
+    `unscaled_unit` is a unit that plant.yaml gives these samples without a scale.
+    """
     sampled: dict[ChannelSource, Sampled] = {}
     problems: list[Problem] = []
     for path in dict.fromkeys(channel.path for channel in channels):
         own = [channel for channel in channels if channel.path == path]
         try:
-            sampled |= zip(own, contained(path, own[0].name, _read_file, own), strict=True)
+            sampled |= zip(own, contained(path, own[0].name, _read_file, own, unscaled_unit), strict=True)
         except InputError as error:
             problems += error.problems
     if problems:
@@ -83,19 +101,31 @@ def read_channels(channels: Sequence[ChannelSource]) -> list[Sampled]:
     return [sampled[channel] for channel in channels]
 
 
-def _read_file(path: Path, channels: list[ChannelSource]) -> list[Sampled]:
+def _read_file(path: Path, channels: list[ChannelSource], unscaled_unit: str | None) -> list[Sampled]:
     sampled = []
     problems: list[Problem] = []
     is_stored.set(channels[0].is_stored)
     traces = open_traces(path, channels[0].name)
     for channel in channels:
         try:
-            sampled.append(_read_channel(choose(traces, channel.fields.channel), channel.fields))
+            trace = choose(traces, channel.fields.channel)
+            sampled.append(_read_channel(trace, channel.fields))
+            if trace.needs_scale and not (channel.fields.scale or channel.is_stored):
+                _note_missing_scale(channel.fields.unit or unscaled_unit)
         except InputError as error:
             problems += error.problems
     if problems:
         raise InputError(*problems)
     return sampled
+
+
+def _note_missing_scale(unit: str | None) -> None:
+    """With a wrong scale, a machine that shakes would seem to be in zone A."""
+    if unit:
+        note(
+            f"It has no scale, so the recorder's full scale is taken as 1 {unit}. If that is wrong, so is "
+            "every level and zone. Give the value at full scale as `scale`, even if it is 1."
+        )
 
 
 def _read_channel(trace: Trace, given: Fields) -> Sampled:

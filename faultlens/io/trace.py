@@ -24,6 +24,7 @@ class Trace:
     """`number` is the column, from 1, in files that have columns. The rest is what the file states.
 
     `speeds` are in rpm, by name. `other_unit` is a second unit, where the file contradicts itself.
+    A trace that `needs_scale` holds fractions of a recorder's full scale, which are in no unit.
     """
 
     name: str
@@ -34,6 +35,7 @@ class Trace:
     speeds: dict[str, float] = field(default_factory=dict)
     other_unit: str | None = None
     sheet: str = ""
+    needs_scale: bool = False
 
 
 def gather(pieces: Iterable[np.ndarray], capacity: int) -> np.ndarray:

@@ -52,7 +52,8 @@ class Entry:
     def sampled(self) -> list[Sampled]:
         with placed(self.source):
             self.plant.check_point(self.asset, self.point)
-        return read_channels(self.channels)
+        facts = self.plant.facts(self.asset, self.point)
+        return read_channels(self.channels, None if facts.scale else facts.unit)
 
     def read(self) -> Recording:
         with placed(self.source):

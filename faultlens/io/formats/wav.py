@@ -23,6 +23,7 @@ NO_SAMPLES = re.compile(rb"\0*\Z|.{,15}\Z|\0?(ID3|TAG|APETAGEX|[a-zA-Z][\w ]{3}.
 def traces(path: Path) -> list[Trace]:
     with _open(path) as sound:
         rate_hz, count = float(sound.samplerate), sound.channels
+        needs_scale = sound.subtype not in ("FLOAT", "DOUBLE")
 
     def samples(place: int) -> np.ndarray:
         with _open(path) as sound:
@@ -32,7 +33,8 @@ def traces(path: Path) -> list[Trace]:
             return gather((block[:, place] for block in blocks), sound.frames)
 
     return [
-        Trace(str(place + 1), partial(samples, place), lambda: rate_hz, place + 1) for place in range(count)
+        Trace(str(place + 1), partial(samples, place), lambda: rate_hz, place + 1, needs_scale=needs_scale)
+        for place in range(count)
     ]
 
 

@@ -5,13 +5,15 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+import soundfile
 from nptdms import ChannelObject, TdmsWriter
 from scipy.io import savemat
 
+from faultlens.plant import Plant
 from faultlens.signals.speed import shaft_speed
 from faultlens.units import conversion_factor
 from pipelines.tables.inputs import read_recordings
-from pipelines.tables.options import InputOptions
+from pipelines.tables.options import InputOptions, parse_options
 from tests.pipelines.tables.writers import RATE_HZ, timed, uff
 
 
@@ -186,3 +188,24 @@ def test_a_waveform_with_impacts_and_an_offset_is_no_spectrum(offset, size, tmp_
     impacts = np.convolve(np.arange(8000) % 290 == 0, 8 * ringing)[:8000]
     np.save(tmp_path / "a.npy", offset + size * (impacts + np.random.default_rng(3).normal(size=8000)))
     assert len(read_signal(tmp_path / "a.npy", sample_rate_hz=RATE_HZ).channels[0].samples) == 8000
+
+
+@pytest.mark.parametrize(
+    ("subtype", "options", "point", "is_told"),
+    [
+        ("PCM_16", {"unit": "g"}, {}, True),
+        ("PCM_24", {}, {"unit": "g"}, True),
+        ("PCM_16", {"unit": "g", "scale": "1"}, {}, False),
+        ("PCM_16", {}, {"unit": "g", "scale": 50}, False),
+        ("PCM_16", {}, {}, False),
+        ("FLOAT", {"unit": "g"}, {}, False),
+    ],
+)
+def test_a_unit_for_fractions_of_full_scale_asks_for_the_scale(
+    subtype, options, point, is_told, wave, tmp_path, caplog
+):
+    soundfile.write(tmp_path / "a.wav", wave / 10, RATE_HZ, subtype)
+    plant = Plant(machines={"P-1": {"points": {"DE": point}}})
+    [entry] = read_recordings(tmp_path / "a.wav", parse_options(options | {"asset": "P-1"}), plant)
+    entry.read()
+    assert ("full scale is taken as 1 g" in caplog.text) == is_told
