@@ -18,7 +18,17 @@ Repair = Literal["accepted", "not_mended", "worse"]
 
 @dataclass(frozen=True)
 class Stamp:
-    """Names a reading."""
+    """Says which reading is meant, and when it was taken.
+
+    Attributes
+    ----------
+    id : str
+        Any name that is unique to the reading.
+    time : datetime or None
+        When it was recorded. A forecast needs this.
+    source : str
+        Its file. This is shown in place of a missing time.
+    """
 
     id: str = ""
     time: datetime | None = None
@@ -30,7 +40,19 @@ class Stamp:
 
 @dataclass(frozen=True)
 class Deviation:
-    """How far the indicator of this `name` is above its baseline, and how far a healthy one can be."""
+    """How far one trended value lies above its baseline.
+
+    Attributes
+    ----------
+    name : str
+        The name of its `Indicator`, such as `vibration_velocity`.
+    rise_db : float
+        The rise over the expected level, in decibels. It is negative for a fall.
+    limit_db : float
+        The rise from which it counts.
+    severity : int
+        0 if the rise means nothing. If it lasts, 1 gives a warning and 2 an alarm. 3 gives an alarm at once.
+    """
 
     name: str
     rise_db: float
@@ -55,10 +77,34 @@ def moved(deviations: tuple[Deviation, ...]) -> tuple[Deviation, ...]:
 
 @dataclass(frozen=True)
 class Assessment:
-    """`judges` has each judge's own word, and `remarks` what is worth knowing besides the faults.
+    """The answer for one reading, given the readings before it. `Watch.assess` returns it.
 
-    `deviations` is empty where no past applies. `points_to` is the likely cause of a raised status.
-    `repair` says how the last one went, until a new baseline has been learned.
+    Attributes
+    ----------
+    status : {"alarm", "warning", "stopped", "learning", "ok"}
+        The answer in one word.
+    faults : tuple of Fault
+        Those of all judges, the most urgent first.
+    remarks : tuple of str
+        What else is worth knowing.
+    judges : dict of str to str
+        Each judge's own answer in one word, under `rules`, `baseline` and `model`.
+    deviations : tuple of Deviation
+        Each trended value against the point's past. It is empty if there is no past to compare with.
+    points_to : str
+        The likely cause of a warning or an alarm, in words.
+    fault_in_baseline : bool
+        Whether the bearing fault was already there while the baseline was learned.
+    forecast : Forecast or None
+        When a rising level reaches its alarm limit: at `time`, and likely from `earliest` to `latest`.
+    repair : {"accepted", "not_mended", "worse"} or None
+        How the last repair went. It is None again once a new baseline has been learned.
+    reasons : tuple of str
+        Each fault's evidence, and then the remarks.
+    fault : str or None
+        The bearing fault that raises the status.
+    moved : tuple of Deviation
+        The deviations that count, the most severe first.
     """
 
     status: Status

@@ -8,6 +8,7 @@ from typing import Any
 
 from faultlens.faults import RAISED, WORST_FIRST, Fault, Status, most_urgent_first, status_of
 from faultlens.faults.fault import in_words
+from faultlens.faults.words import REPAIR_WORDS
 from faultlens.faults.zones import ZONES
 from faultlens.monitoring.assessment import Stamp
 from faultlens.monitoring.forecast import Forecast
@@ -22,6 +23,7 @@ GRACE, LEAST_GRACE = 0.5, timedelta(days=1)
 ONE_VISIT = timedelta(hours=2)
 # A plant's own clock may be this far ahead of UTC.
 MOST_AHEAD = timedelta(hours=15)
+UNNAMED_POINT = "The point without a name"
 
 
 @dataclass(frozen=True)
@@ -93,16 +95,26 @@ class Asset:
     @property
     def remarks(self) -> tuple[str, ...]:
         said = list(self.worst.standstill if self.status == "stopped" else self.worst.assessment.remarks)
+        for point, state in self.states:
+            # A point that was mended is seldom the worst one, and its repair is still news.
+            outcome = REPAIR_WORDS.get(state.assessment.repair or "")
+            if outcome and outcome not in said:
+                said.append(f"{_place(point, state) or UNNAMED_POINT}: {outcome}")
         if self.awaits_check:
             said.insert(0, "A repair was recorded. Measure it again to check the repair.")
         if self.latest.time and self.latest.time > latest_possible():
             said.append(f"A reading is dated {self.latest}, which lies in the future. Correct its time.")
         for point, state in self.states:
-            place = _place(point, state) or "The point without a name"
+            place = _place(point, state) or UNNAMED_POINT
             if self.listed and point not in self.listed:
                 said.append(f"{place} is not in plant.yaml. Rename it, or retire it.")
             elif self._is_late(state, self.latest.time):
                 said.append(f"{place} was last measured on {state.latest}. Measure it, or retire it.")
+            elif self._is_long_silent(state):
+                said.append(
+                    f"{place} has shown no running machine since {state.judged}. Check its sensor, or "
+                    "measure it while it runs. If the machine is at rest, give its speed as 0 rpm."
+                )
         if never := [each for each in self.listed if each not in self.points]:
             said.append(f"Never measured: {', '.join(never)}.")
         return tuple(said)
@@ -152,7 +164,8 @@ class Asset:
 
     @property
     def is_overdue(self) -> bool:
-        return any(self._is_late(state, latest_possible() - MOST_AHEAD) for _, state in self.states)
+        now = latest_possible() - MOST_AHEAD
+        return any(self._is_late(state, now) or self._is_long_silent(state) for _, state in self.states)
 
     @property
     def summary(self) -> str:
@@ -253,11 +266,18 @@ class Asset:
             and now - state.latest.time > interval + max(GRACE * interval, LEAST_GRACE)
         )
 
+    def _is_long_silent(self, state: SensorState) -> bool:
+        """A dead sensor looks like a stop, and must not pass for a measurement month after month."""
+        if not (state.may_be_dead and state.judged.time and state.latest.time):
+            return False
+        return state.latest.time - state.judged.time > (1 + GRACE) * max(
+            self._interval(state), USUAL_INTERVAL
+        )
+
     def _faults_of(self, state: SensorState) -> Iterator[Fault]:
         yield from state.assessment.faults
         others = (other for _, other in self.states if not other.standstill)
-        # With a doubt, the reading did not say that the speed was 0.
-        if len(state.standstill) > 1 and any(_together(state.latest, other.latest) for other in others):
+        if state.may_be_dead and any(_together(state.latest, other.latest) for other in others):
             evidence = f"{state.standstill[0]} Other sensors show that the machine ran at that time."
             yield Fault("sensor", "the sensor", "plan", evidence, "baseline", state.axis)
 

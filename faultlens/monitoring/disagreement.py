@@ -25,7 +25,7 @@ def disagreement(
     is_disputed = clear and (named.keys() - {"baseline"} or "model" in clear)
     if named and (is_disputed or (len(parts) > 1 and not frozenset.intersection(*parts))):
         said = {judge: ", ".join(title(name).lower() for name in names) for judge, names in named.items()}
-        said |= {judge: "no change" if judge == "baseline" else "no fault" for judge in clear}
+        said |= {judge: "no lasting rise" if judge == "baseline" else "no fault" for judge in clear}
         each_word = (f"{JUDGE_WORDS[judge].capitalize()}: {words}." for judge, words in said.items())
         yield " ".join(["The judges disagree.", *each_word])
     for each in opinions:

@@ -107,7 +107,19 @@ TRENDS: dict[str, dict[str, Trended]] = {
 
 @dataclass(frozen=True)
 class Indicator:
-    """A feature of one channel, or of the three phases together."""
+    """A value that is trended: a feature of one channel, or of three phase currents together.
+
+    Attributes
+    ----------
+    kind : {"vibration", "current"}
+        The kind of signal.
+    phase : str or None
+        The axis of a vibration sensor, or the phase of a current.
+    feature : str
+        What is measured, such as `velocity` or `amplitude_1x`.
+    name, title : str
+        Its name for programs, such as `vibration_h_velocity`, and for people.
+    """
 
     kind: str
     phase: str | None

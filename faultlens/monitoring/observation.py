@@ -38,12 +38,35 @@ OVERALL = "overall"
 
 @dataclass(frozen=True)
 class Sensor:
-    """One axis of vibration, or all phases of a current. `values_db` is empty if it gave no signal.
+    """What one reading shows on one axis of vibration, or on all phases of a current.
 
-    The values are by the name of their `Indicator`, and the first is a level in decibels over one `unit`.
-    Those of another `setup` (rate and unit) are not comparable. A `featureless` signal is only hiss.
-    `odd_order` is a family of harmonics that is not the shaft's. `impacts_hz` are the rates of all such
-    families, by the name of the fault that the rules take them for.
+    Attributes
+    ----------
+    kind : {"vibration", "current", "features"}
+        The kind of signal. With `features`, only a model's answer is known.
+    axis : str or None
+        The direction of a vibration sensor.
+    setup : str
+        Stands for the sampling rate and the unit. Each set-up has a baseline of its own.
+    values_db : dict of str to float
+        The trended values in decibels, by the name of their `Indicator`. The first is a level over one
+        `unit`. It is empty if the sensor gave no signal.
+    unit : str or None
+        The signal's unit.
+    velocity_mm_s : float or None
+        The RMS velocity.
+    zone : {"A", "B", "C", "D"} or None
+        The zone of that velocity.
+    featureless : bool
+        Whether the signal is only even noise, with no sign of a turning shaft.
+    odd_order : float or None
+        The order of a family of harmonics that is not the shaft's.
+    limits_mm_s : tuple of float, or None
+        The velocities from which its point has a warning and an alarm.
+    rate_hz : float
+        The sampling rate. It is 0 for a meter's overall values.
+    impacts_hz : dict of str to float
+        How often each family of impacts repeats, by the name of the fault that the rules take it for.
     """
 
     kind: str
@@ -78,7 +101,19 @@ class Sensor:
 
 @dataclass(frozen=True)
 class Opinion:
-    """A champion's answer."""
+    """A trained model's answer on one reading.
+
+    Attributes
+    ----------
+    model, version : str
+        The name of the model's data set, and its version.
+    verdict : str
+        One of the model's classes, or `inconclusive`.
+    is_healthy : bool
+        Whether the verdict is the healthy class.
+    faults : tuple of Fault
+        The verdict as faults.
+    """
 
     model: str
     version: str
@@ -89,10 +124,30 @@ class Opinion:
 
 @dataclass(frozen=True)
 class Observation:
-    """`standstill` says why the machine is taken to be at rest.
+    """What one reading shows by itself, without any other reading. `measure` returns it.
 
-    `verdict`, `faults` and `remarks` are the rules'. `notices` say why a judge could not do its work.
-    The shaft `is_turning` for certain if a tachometer or the signal itself shows it.
+    Attributes
+    ----------
+    rpm : float or None
+        The shaft's speed.
+    duration_s : float
+        The length of the recording.
+    sensors : tuple of Sensor
+        The trended values of each axis, and of the current.
+    standstill : str
+        Why the machine is taken to be at rest. It is empty if the machine runs.
+    verdict : str or None
+        The rules' answer in one word.
+    faults : tuple of Fault
+        What the rules found.
+    remarks : tuple of str
+        The rules' doubts.
+    opinions : tuple of Opinion
+        The answers of trained models.
+    notices : tuple of str
+        Why a judge could not do its work.
+    is_turning : bool
+        Whether a tachometer, or the signal itself, shows for certain that the shaft turns.
     """
 
     rpm: float | None
@@ -112,9 +167,28 @@ class Observation:
 
 
 def measure(recording: Recording | Measurement, inspection: Inspection | None = None) -> Observation:
-    """The trended values of a recording, and what the rules find in it.
+    """Measure the values that are trended, and apply the rules.
 
-    `inspection` saves applying the rules again, for a caller that has done so.
+    Parameters
+    ----------
+    recording : Recording or Measurement
+        It needs a channel of vibration or current.
+    inspection : Inspection, optional
+        The rules' answer for this recording, if you have it already. That saves time.
+
+    Returns
+    -------
+    Observation
+        Give it to `Watch.assess`.
+
+    Examples
+    --------
+    >>> from faultlens.signals.recording import Channel
+    >>> from faultlens.simulation import housing_vibration
+    >>> samples = housing_vibration(np.random.default_rng(0), 1480, 12800, 2, imbalance_mm_s=9)
+    >>> observation = measure(Recording((Channel(samples, 12800, unit="g"),), rpm=1480))
+    >>> observation.verdict, observation.sensors[0].zone
+    ('imbalance', 'C')
     """
     measurement = Measurement.of(recording)
     channels = [each for each in measurement.channels if each.channel.kind in TRENDS]

@@ -21,6 +21,7 @@ from faultlens.monitoring.trend import Direction, Trend
 CALM_READINGS, CALM_TIME = 10, timedelta(days=14)
 FINGERPRINTS, FEWEST_TO_TELL_A_COPY = 24, 3
 COPY = "This recording is a copy of an earlier one, so it clears nothing. Check its time."
+SENSOR_DOUBT = "If the machine did run, check the sensor and its cable."
 UNSEEN_FAULT = (
     "This reading could not show an earlier fault, so that stands. Measure it in the way that found it."
 )
@@ -49,6 +50,11 @@ class SensorState:
     direction: Direction | None = None
     interval: timedelta | None = None
     awaits_check: bool = False
+
+    @property
+    def may_be_dead(self) -> bool:
+        """Whether only its signal tells of the stop. A stated speed of 0 leaves no such doubt."""
+        return SENSOR_DOUBT in self.standstill
 
 
 @dataclass

@@ -9,7 +9,7 @@ from faultlens.monitoring.assessment import Assessment, Repair, Stamp
 from faultlens.monitoring.baseline import Condition
 from faultlens.monitoring.disagreement import disagreement
 from faultlens.monitoring.observation import UNSEEN, Observation, Sensor
-from faultlens.monitoring.sensor_watch import CALM_TIME, SensorState, SensorWatch
+from faultlens.monitoring.sensor_watch import CALM_TIME, SENSOR_DOUBT, SensorState, SensorWatch
 from faultlens.monitoring.sight import Sight
 
 UNNAMED = Stamp()
@@ -19,7 +19,29 @@ WORST_REPAIR_FIRST: tuple[Repair, ...] = ("worse", "not_mended", "accepted")
 
 @dataclass
 class Watch:
-    """Give it the readings of one point in time order. Each status depends on earlier readings only."""
+    """Follows one measuring point over time. Give it that point's readings in time order.
+
+    Parameters
+    ----------
+    sensors : dict, optional
+        What it has learned of each sensor. Leave it out to start with no past.
+
+    Examples
+    --------
+    Nine readings of a sound pump, and then one with a strong imbalance:
+
+    >>> import numpy as np
+    >>> from faultlens.monitoring import measure
+    >>> from faultlens.signals.recording import Channel, Recording
+    >>> from faultlens.simulation import housing_vibration
+    >>> watch, random, statuses = Watch(), np.random.default_rng(0), []
+    >>> for mm_s in [1.5] * 9 + [9]:
+    ...     samples = housing_vibration(random, 1480, 12800, 1, imbalance_mm_s=mm_s)
+    ...     found = watch.assess(measure(Recording((Channel(samples, 12800, unit="g"),), rpm=1480)))
+    ...     statuses.append(found.status)
+    >>> statuses[-3:], found.faults[0].name
+    (['learning', 'ok', 'alarm'], 'imbalance')
+    """
 
     sensors: dict[str, SensorWatch] = field(default_factory=dict)
 
@@ -32,25 +54,48 @@ class Watch:
         ]
 
     def repair(self) -> None:
-        """Each sensor's faults stand until a reading that could show them checks the repair."""
+        """Record a repair. The faults stand until a reading that could show them finds them gone."""
         for each in self.sensors.values():
             each.awaits_check, each.was_just_reset = True, False
 
     def retire(self, axis: str | None = None) -> None:
-        """Its sensors are no longer read: all, or that of one `axis`. An empty one means no axis."""
+        """Stop counting sensors that are no longer read. Their healthy past is kept.
+
+        Parameters
+        ----------
+        axis : str, optional
+            Only the sensor of this axis; `""` means the one without an axis. By default, all.
+        """
         for name, each in self.sensors.items():
             if each.state and axis in (None, each.state.axis or ""):
                 self.sensors[name] = each.retired()
 
     def accept(self) -> None:
-        """Takes the last readings for the new normal. What the rules or a champion found still stands."""
+        """Take the last readings as the new normal. What the rules or a model found still stands."""
         for each in self.sensors.values():
             each.accept()
 
     def assess(
         self, observation: Observation, load: float | None = None, reset: bool = False, stamp: Stamp = UNNAMED
     ) -> Assessment:
-        """`reset` marks the first reading after a repair. `stamp` names the reading in `states`."""
+        """Judge the next reading against those before it, and remember it.
+
+        Parameters
+        ----------
+        observation : Observation
+            The reading, from `measure`.
+        load : float, optional
+            The machine's load, in the same unit for all readings.
+        reset : bool, default False
+            Whether this is the first reading after a repair.
+        stamp : Stamp, optional
+            The reading's name and time. A forecast needs the time.
+
+        Returns
+        -------
+        Assessment
+            The status, with the faults of all judges.
+        """
         self._forget(observation, reset, stamp)
         watches = [(each, self.sensors.setdefault(each.name, SensorWatch())) for each in observation.sensors]
         condition = Condition(observation.rpm, load, observation.duration_s)
@@ -107,8 +152,7 @@ def _standstill(
     may_rest = live and not is_raised and not observation.is_turning
     if may_rest and all(each.is_far_weaker(sensor, condition) for sensor, each in live):
         reason = "The signal is far weaker than when the machine runs, and shows no turning shaft."
-    doubt = "If the machine did run, check the sensor and its cable."
-    return () if not reason else (reason,) if observation.rpm == 0 else (reason, doubt)
+    return () if not reason else (reason,) if observation.rpm == 0 else (reason, SENSOR_DOUBT)
 
 
 def _together(parts: Sequence[Assessment], observation: Observation) -> Assessment:

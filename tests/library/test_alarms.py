@@ -218,6 +218,25 @@ def test_a_machine_is_overdue_by_its_own_rhythm_or_by_the_plants_word():
     assert not is_overdue(50, 30, interval=timedelta(days=90))
 
 
+def test_a_machine_tells_of_a_repair_at_any_of_its_points():
+    sound, mended = Point(), Point()
+    mended.read(reading(g=2))
+    mended.read(reading(), reset=True)
+    asset = Asset("P-1", {"NDE": sound.watch.states, "DE": mended.watch.states})
+    assert any(each.startswith("DE: The repair is accepted") for each in asset.remarks)
+
+
+@pytest.mark.parametrize(("rpm", "months", "is_overdue"), [(1500, 1, False), (1500, 2, True), (0, 2, False)])
+def test_a_dead_sensor_does_not_pass_for_a_stop_month_after_month(rpm, months, is_overdue):
+    watch, now = Watch(), datetime.now()
+    watch.assess(reading(), stamp=Stamp("", now - months * MONTH))
+    for ago in reversed(range(months)):
+        watch.assess(overall(0, None, None, rpm, PUMP), stamp=Stamp("", now - ago * MONTH))
+    asset = Asset("P-1", {"DE": watch.states})
+    assert (asset.status, asset.is_overdue) == ("stopped", is_overdue)
+    assert any("Check its sensor" in each for each in asset.remarks) == is_overdue
+
+
 def test_after_a_long_steady_past_a_small_sudden_rise_counts_but_a_slow_one_does_not():
     def statuses(rises_db):
         random, watch = np.random.default_rng(0), Watch()
