@@ -17,9 +17,27 @@ DOUBLED_BSF = 1.3
 
 @dataclass(frozen=True)
 class BearingOrders:
-    """Fault frequencies as multiples of the shaft's: outer race, inner race, ball spin and cage.
+    """A bearing's four fault frequencies, as multiples of the shaft's speed.
 
-    `bsf` counts turns of a rolling element. A defect on one strikes both races, so it shows at twice that.
+    Parameters
+    ----------
+    bpfo, bpfi : float
+        How often in one turn of the shaft a rolling element passes a point of the outer, or inner, race.
+    bsf : float
+        The turns of a rolling element. A defect on one strikes both races, so it shows at twice that.
+    ftf : float
+        The turns of the cage.
+
+    Raises
+    ------
+    InputError
+        If no bearing can have these orders. Most often, they were given in hertz.
+
+    Examples
+    --------
+    >>> orders = BearingOrders(bpfo=3.585, bpfi=5.415, bsf=2.357, ftf=0.398)
+    >>> round(orders.bpfo * 1480 / 60, 1)  # in Hz, at 1480 rpm
+    88.4
     """
 
     bpfo: float
@@ -64,7 +82,29 @@ class BearingOrders:
 def from_geometry(
     elements: int, element_diameter: float, pitch_diameter: float, contact_angle_deg: float = 0.0
 ) -> BearingOrders:
-    """The orders when the inner ring turns. `elements` counts one row; both diameters share a unit."""
+    """Work out a bearing's fault frequencies from its dimensions. The inner ring turns.
+
+    Parameters
+    ----------
+    elements : int
+        The number of balls or rollers in one row.
+    element_diameter : float
+        The diameter of a ball or roller.
+    pitch_diameter : float
+        The diameter of the circle through their centres, in the same unit.
+    contact_angle_deg : float, default 0
+        The contact angle, from 0 to 90 degrees.
+
+    Returns
+    -------
+    BearingOrders
+        The frequencies, as multiples of the shaft's speed.
+
+    Examples
+    --------
+    >>> print(from_geometry(9, 7.94, 39.04))
+    BPFO 3.585, BPFI 5.415, BSF 2.357, FTF 0.3983
+    """
     if elements < 3 or elements % 1 != 0:
         raise refusal(f"A bearing cannot have {elements} rolling elements", "Count those of one row")
     if not 0 < element_diameter < pitch_diameter:
@@ -104,9 +144,29 @@ _SUFFIXES = "2?RS[1HLR]?|2?RZ|2?ZR?|ZZ|DDU?|VV|LL[BU]|EE|NR?|C[2-5MN]|JEM|J"
 
 
 def bearing_orders(designation: str, own: Mapping[str, BearingOrders] | None = None) -> BearingOrders:
-    """The orders for a designation such as `6205`, `SKF 6205-2RS` or `6205ZZ/C3`.
+    """Look up a bearing's fault frequencies in the catalogue.
 
-    `own` holds further bearings by their names. They go before the catalogue.
+    Parameters
+    ----------
+    designation : str
+        Such as `6205`, `SKF 6205-2RS` or `6205ZZ/C3`.
+    own : mapping of str to BearingOrders, optional
+        Your own bearings, by name. They are searched before the catalogue.
+
+    Returns
+    -------
+    BearingOrders
+        The frequencies, as multiples of the shaft's speed.
+
+    Raises
+    ------
+    InputError
+        If the bearing is not known.
+
+    Examples
+    --------
+    >>> print(bearing_orders("SKF 6205-2RS"))
+    BPFO 3.585, BPFI 5.415, BSF 2.357, FTF 0.3983
     """
     if (orders := find_bearing(designation, own)) is None:
         raise refusal(

@@ -5,7 +5,21 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Problem:
-    """What is wrong, where, and what to do about it. `row` counts as a spreadsheet does."""
+    """What is wrong with an input, where it is, and what to do about it.
+
+    Attributes
+    ----------
+    cause : str
+        What is wrong.
+    remedy : str
+        What to do. It may be empty.
+    file : str or None
+        The file, as the user named it.
+    row : int or None
+        The row, counted as a spreadsheet does.
+    field : str or None
+        The column, key or option.
+    """
 
     cause: str
     remedy: str = ""
@@ -21,7 +35,18 @@ class Problem:
 
 
 class InputError(ValueError):
-    """Input that cannot be used. The command exits with status 2 and the service answers 4xx."""
+    """Input that cannot be used. The command then exits with status 2, and the service answers 4xx.
+
+    Parameters
+    ----------
+    *problems : Problem
+        All that is wrong with the input. The attribute `problems` keeps them.
+
+    Examples
+    --------
+    >>> print(InputError(Problem("The value is missing", "Give the speed", "route.csv", 3, "rpm")))
+    route.csv, row 3, rpm: The value is missing. Give the speed.
+    """
 
     def __init__(self, *problems: Problem) -> None:
         super().__init__(*problems)

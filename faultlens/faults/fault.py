@@ -16,10 +16,36 @@ BEARING_FAULTS = ("outer", "inner", "ball", "cage")
 
 @dataclass(frozen=True)
 class Fault:
-    """`component` is the part to look at, and `evidence` says in words what was seen.
+    """One thing that is wrong with a machine. The rules, the baseline and a model all answer with these.
 
-    `remedy` is the work that mends it, where that is not the usual one for its name. `point` and `axis` say
-    where it was seen. An `unconfirmed` fault rests on a change that only one reading shows.
+    Attributes
+    ----------
+    name : str
+        The kind of fault, such as `outer` or `imbalance`, or the class that a model names.
+    component : str
+        The part to look at, such as `bearing 6205`.
+    priority : {"urgent", "plan", "watch"}
+        Act now; do the work at the next planned stop; or keep running and measure again soon.
+    evidence : str
+        What was seen, in words.
+    found_by : {"rules", "baseline", "model"}
+        The judge that found it.
+    axis, point : str or None
+        Where it was seen.
+    remedy : str
+        The work that mends it. It is empty if that is the usual work for this kind of fault.
+    unconfirmed : bool
+        Whether it rests on a change that only one reading shows.
+    title, label, action : str
+        For people: what and where it is; how urgent it is and who found it; and what to do.
+
+    Examples
+    --------
+    >>> fault = Fault("outer", "bearing 6205", "urgent", "Impacts repeat at 88 Hz.", "rules", point="DE")
+    >>> fault.title
+    'Outer-race fault in bearing 6205, at DE'
+    >>> fault.action
+    'Act now: replace the bearing, and check its fit in the housing.'
     """
 
     name: str
@@ -53,7 +79,19 @@ class Fault:
 
 
 def most_urgent_first(faults: Iterable[Fault]) -> tuple[Fault, ...]:
-    """What one judge sees on several axes of a point stands once. What two judges see stands twice."""
+    """Sort faults by their priority, and leave out repeats.
+
+    Parameters
+    ----------
+    faults : iterable of Fault
+        In any order.
+
+    Returns
+    -------
+    tuple of Fault
+        The most urgent first. A fault that one judge sees on several axes of a point is listed once. A fault
+        that two judges see is listed twice.
+    """
     ranked = sorted(faults, key=lambda each: (PRIORITIES.index(each.priority), JUDGES.index(each.found_by)))
     distinct: dict[object, Fault] = {}
     for fault in ranked:

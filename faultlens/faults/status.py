@@ -12,7 +12,30 @@ RAISED = WORST_FIRST[:2]
 
 
 def status_of(faults: Iterable[Fault], is_known: bool = True, is_running: bool = True) -> Status:
-    """Without a fault that needs work, a machine is `ok` only if it ran and its healthy state `is_known`."""
+    """Sum up a machine's faults in one word.
+
+    Parameters
+    ----------
+    faults : iterable of Fault
+        The faults of a machine or of a point.
+    is_known : bool, default True
+        Whether its healthy state has been learned.
+    is_running : bool, default True
+        Whether it ran when it was measured.
+
+    Returns
+    -------
+    {"alarm", "warning", "stopped", "learning", "ok"}
+        `alarm` if a fault is `urgent`, and `warning` if one has the priority `plan`. Otherwise `ok`, but only
+        if the machine ran and its healthy state is known.
+
+    Examples
+    --------
+    >>> status_of([Fault("imbalance", "fan", "plan", "1x is high.", "rules")])
+    'warning'
+    >>> status_of([], is_known=False)
+    'learning'
+    """
     priorities = {fault.priority for fault in faults}
     if "urgent" in priorities:
         return "alarm"

@@ -10,7 +10,17 @@ Mounting = Literal["rigid", "flexible"]
 
 @dataclass(frozen=True)
 class Frequency:
-    """One line of a machine, such as the `gear mesh` of the `component` pump, as a multiple of a shaft."""
+    """One frequency that a machine makes.
+
+    Attributes
+    ----------
+    name : str
+        Such as `1x`, `gear mesh` or `BPFO`.
+    component : str
+        The shaft or bearing that makes it.
+    order : float
+        The frequency, as a multiple of a shaft's speed.
+    """
 
     name: str
     component: str
@@ -28,11 +38,35 @@ class GearWheel:
 
 @dataclass(frozen=True)
 class PointFacts:
-    """The defaults describe a machine of one shaft, of which nothing is known.
+    """What is known of the place where a sensor sits. `Plant.facts` returns it, and a `Recording` carries it.
 
-    `rpm` is the usual speed of the point's shaft. The orders of `frequencies` are multiples of that shaft's
-    speed. They cover the whole machine, because every part can be heard at every point. `unknown_bearings`
-    are named, but their orders are not known.
+    The defaults describe a machine with one shaft, of which nothing is known.
+
+    Attributes
+    ----------
+    point, shaft : str or None
+        The names of the point and of its shaft.
+    rpm : float or None
+        The usual speed of that shaft.
+    bearings : dict of str to BearingOrders
+        The bearings at the point, by name.
+    unknown_bearings : tuple of str
+        Bearings that are named, but whose orders are not known.
+    frequencies : tuple of Frequency
+        Those of the whole machine, because every part can be heard at every point. Their orders are
+        multiples of the speed of this point's shaft.
+    gears : tuple of GearWheel
+        Each wheel's `shaft`, its `teeth`, and its speed as an `order` of this point's shaft.
+    supply_hz, poles
+        The motor's supply frequency, and its number of poles.
+    power_kw, mounting
+        The machine's power, and whether it is mounted `rigid` or `flexible`. They choose the zones.
+    limits_mm_s : tuple of float, or None
+        The point's own velocity limits, for a warning and for an alarm.
+    unit, sample_rate_hz, scale
+        Those of the point's vibration recordings.
+    model : str or None
+        The data set whose champion also judges the readings.
     """
 
     point: str | None = None

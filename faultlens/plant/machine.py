@@ -41,7 +41,27 @@ class Point(Block):
 
 
 class Machine(Block):
-    """`model` names the champion that judges its readings too. It is measured every `interval_days`."""
+    """One machine of a `Plant`. Its parameters are the keys of a machine in plant.yaml, and all are optional.
+
+    Parameters
+    ----------
+    area : str
+        Where in the plant it stands.
+    power_kw : float
+        Its power.
+    mounting : {"rigid", "flexible"}
+        With the power, it chooses the zones of ISO 20816-3.
+    supply_hz : float
+        The frequency of the motor's supply.
+    poles : int
+        The motor's number of poles.
+    model : str
+        The data set whose champion also judges its readings.
+    interval_days : float
+        How often it should be measured.
+    shafts, points : dict of str to dict
+        Its shafts and its measuring points, by name, with the keys of plant.yaml.
+    """
 
     area: str | None = None
     power_kw: Size | None = None

@@ -46,7 +46,28 @@ class Bearing(Block):
 
 
 class Plant(Block):
-    """What plant.yaml holds. `faultlens.plant.checking.check_plant` builds one, and lists its mistakes."""
+    """All machines of a plant. Its parameters are the keys of plant.yaml.
+
+    The constructor checks each value. `faultlens.plant.checking.check_plant` also checks how they fit
+    together, for example that a point's shaft exists.
+
+    Parameters
+    ----------
+    format : int, default 1
+        The version of the file's format.
+    bearings : dict of str to dict, optional
+        Your own bearings by name, each with its four orders or its geometry.
+    machines : dict of str to Machine, optional
+        The machines, by name. A dict of a machine's keys will do.
+
+    Examples
+    --------
+    >>> shafts = {"motor": {"rpm": 1480}, "pump": {"driven_by": "motor", "teeth": [23, 59]}}
+    >>> points = {"pump DE": {"shaft": "pump", "bearings": ["6205"]}}
+    >>> plant = Plant(machines={"P-101": {"shafts": shafts, "points": points}})
+    >>> round(plant.facts("P-101", "pump DE").rpm)
+    577
+    """
 
     format: Annotated[int, Field(ge=1, le=FORMAT)] = FORMAT
     bearings: dict[str, Bearing] = Field(default_factory=dict)
@@ -73,7 +94,19 @@ class Plant(Block):
         return self._alone[name]
 
     def facts(self, asset: str | None, point: str | None) -> PointFacts:
-        """For a point that the machine does not list, what holds for the whole machine."""
+        """Gather what is known of one measuring point.
+
+        Parameters
+        ----------
+        asset, point : str or None
+            The names of the machine and of the point. Letter case and outer spaces do not count.
+
+        Returns
+        -------
+        PointFacts
+            For a point that the machine does not list, only what holds for the whole machine. For a machine
+            that the plant does not list, nothing is known.
+        """
         if (machine := self.machine(asset)) is None:
             return UNDESCRIBED
         if (asset, point) not in self._facts:

@@ -2,6 +2,7 @@
 
 from faultlens.simulation.bearing import bearing_rig
 from faultlens.simulation.bldc import bldc_rig
+from faultlens.simulation.housing import housing_vibration
 from faultlens.simulation.recordings import SimulatedRecording
 
-__all__ = ["SimulatedRecording", "bearing_rig", "bldc_rig"]
+__all__ = ["SimulatedRecording", "bearing_rig", "bldc_rig", "housing_vibration"]

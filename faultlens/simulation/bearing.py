@@ -40,7 +40,31 @@ def bearing_rig(
     revolutions: float = 46,
     rate_hz: float = 65536,
 ) -> Iterator[SimulatedRecording]:
-    """One recording of each bearing at each speed."""
+    """Simulate the vibration of roller bearings of the classes `healthy`, `inner`, `outer` and `roller`.
+
+    Parameters
+    ----------
+    seed : int, default 0
+        The same seed gives the same recordings.
+    assets_per_class : int, default 4
+        The number of bearings in each class.
+    speeds_rpm : sequence of float, default (300, 400, 500)
+        Each bearing is recorded once at each of these speeds.
+    revolutions : float, default 46
+        The length of a recording, in turns of the shaft.
+    rate_hz : float, default 65536
+        The sampling rate.
+
+    Yields
+    ------
+    SimulatedRecording
+        With one channel of acceleration, in g.
+
+    Examples
+    --------
+    >>> [run.name for run in bearing_rig(assets_per_class=1, speeds_rpm=[500], rate_hz=8000)]
+    ['healthy-1-500rpm', 'inner-1-500rpm', 'outer-1-500rpm', 'roller-1-500rpm']
+    """
     for kind, label in enumerate(LABELS):
         for number in range(1, assets_per_class + 1):
             bearing = _draw_bearing(label, np.random.default_rng([seed, kind, number]))

@@ -44,7 +44,34 @@ def bldc_rig(
     duration_s: float = 2.4,
     rate_hz: float = 20000,
 ) -> Iterator[SimulatedRecording]:
-    """One recording of each motor at each load."""
+    """Simulate brushless DC motors: healthy, with mechanical damage, with electrical damage, and with both.
+
+    Parameters
+    ----------
+    seed : int, default 0
+        The same seed gives the same recordings.
+    assets_per_class : int, default 5
+        The number of motors in each class.
+    loads : sequence of float, default (40, 70, 100)
+        Each motor is recorded once at each of these loads, in percent of the rated load.
+    rpm : float, default 2400
+        The speed.
+    duration_s : float, default 2.4
+        The length of a recording.
+    rate_hz : float, default 20000
+        The sampling rate.
+
+    Yields
+    ------
+    SimulatedRecording
+        With a channel of current, in A, and one of speed, in rpm.
+
+    Examples
+    --------
+    >>> run = next(bldc_rig())
+    >>> run.label, run.load, [channel.kind for channel in run.recording.channels]
+    ('healthy', 40, ['current', 'speed'])
+    """
     for kind, (label, damage) in enumerate(DAMAGE.items()):
         for number in range(1, assets_per_class + 1):
             motor = _draw_motor(*damage, np.random.default_rng([seed, kind, number]))

@@ -21,7 +21,35 @@ def housing_vibration(
     misalignment_mm_s: float = 0,
     outer_g: float = 0,
 ) -> np.ndarray:
-    """In g. `outer_g` is the peak of the impacts on the outer race."""
+    """Simulate one recording on the housing of a pump or a fan that has a 6205 bearing.
+
+    Parameters
+    ----------
+    random : numpy.random.Generator
+        The source of the noise, and of small changes of speed and gain from call to call.
+    rpm : float
+        The shaft's speed.
+    rate_hz : float
+        The sampling rate. The housing rings at 3.2 kHz, so use 8 kHz or more.
+    duration_s : float
+        The length of the recording.
+    imbalance_mm_s : float, default 1.1
+        The RMS velocity at the shaft's speed. The default is that of a sound machine.
+    misalignment_mm_s : float, default 0
+        The RMS velocity that is added at twice the shaft's speed. A quarter of it is added at three times.
+    outer_g : float, default 0
+        The peak of the impacts from a defect on the outer race.
+
+    Returns
+    -------
+    numpy.ndarray
+        The acceleration, in g.
+
+    Examples
+    --------
+    >>> housing_vibration(np.random.default_rng(0), rpm=1480, rate_hz=12800, duration_s=2, outer_g=1).shape
+    (25600,)
+    """
     time_s = np.arange(round(duration_s * rate_hz)) / rate_hz
     shaft_hz = rpm / 60 * random.uniform(0.998, 1.002)
     samples = random.normal(0, NOISE_G, len(time_s))
