@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from faultlens.signals.bearing_lines import FEW, FIRST_THREE, best_of, combs_of, is_unusual
+from faultlens.signals.bearing_lines import FEW, FIRST_THREE, LIMITS_DB, best_of, combs_of, is_unusual
 from faultlens.signals.combs import Comb, Pattern, comb_near, find_comb, sidebands_db
 from faultlens.signals.orders import OrderSpectra
 from faultlens.signals.peaks import tallest_peaks
@@ -90,14 +90,19 @@ def _candidates(spectra: OrderSpectra) -> np.ndarray:
 def _fit(spectra: OrderSpectra, order: float) -> tuple[Comb, float] | None:
     """The comb and its margin, if it counts, or if its first lines are too tall for a sound bearing."""
     tolerance = spectra.resolution / 2 / order
+    combs = combs_of(spectra, "inner", order, 1, tolerance, False)
+    fits = {
+        race: best_of(spectra, {pattern: combs[pattern] for pattern in LIMITS_DB[race]}, race)
+        for race in ("outer", "inner")
+    }
+    lowest_db = spectra.tops(order * np.arange(1, 4)).min(axis=1).max()
+    is_tall = lowest_db > TALL_DB or is_unusual(spectra, {FEW: combs[FEW]}, "outer")  # as for either race
+    if not is_tall and all(margin_db <= BLIND_DB for _, margin_db in fits.values()):
+        return None  # most end here, whichever race they would be
     fault = likely_race(spectra, comb_near(spectra, order, tolerance, Pattern(harmonics=5)))
     # Sound bearings show more at BPFI than at BPFO, so its limits hold wherever it commonly lies.
-    fault = "inner" if COMMON_BPFI[0] < order < COMMON_BPFI[1] else fault
-    combs = combs_of(spectra, fault, order, 1, tolerance, False)
-    comb, margin_db = best_of(spectra, combs, fault)
-    lowest_db = spectra.tops(order * np.arange(1, 4)).min(axis=1).max()
-    is_notable = margin_db > BLIND_DB or lowest_db > TALL_DB or is_unusual(spectra, {FEW: combs[FEW]}, fault)
-    return (comb, margin_db - BLIND_DB) if is_notable else None
+    comb, margin_db = fits["inner" if COMMON_BPFI[0] < order < COMMON_BPFI[1] else fault]
+    return (comb, margin_db - BLIND_DB) if is_tall or margin_db > BLIND_DB else None
 
 
 def _is_sideband(comb: Comb, of: Comb) -> bool:

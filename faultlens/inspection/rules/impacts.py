@@ -89,17 +89,14 @@ def _suspicions(impacts: Impacts) -> Iterator[str]:
                 "whether they grow."
             )
             return
+        # Twice the ball-spin order of many small bearings is all but 4, which any machine may show.
+        if fault == "ball":
+            continue
         hidden = Suspect(
             name, fault, *best_of(impacts.spectra, impacts.combs_in(impacts.spectra, name, fault), fault)
         )
         is_at_order = abs(hidden.comb.order / impacts.recording.bearings[name].strikes[fault] - 1) < SLIP
-        # Twice the ball-spin order of many small bearings is all but 4, which any machine may show.
-        if (
-            fault != "ball"
-            and hidden.margin_db > 0
-            and is_at_order
-            and (source := impacts.source_of(hidden.comb.order))
-        ):
+        if hidden.margin_db > 0 and is_at_order and (source := impacts.source_of(hidden.comb.order)):
             yield (
                 f"{lines_of(impacts, hidden)} That is also a multiple of {source.name}. Record at another "
                 "speed, or compare with a sound machine."
