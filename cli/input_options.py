@@ -17,22 +17,22 @@ SIGNAL_OPTIONS = (
     ("--rate", "sample_rate_hz", "HZ", "sampling rate, if the file does not state it"),
     ("--rpm", "rpm", "RPM", "shaft speed"),
     ("--load", "load", "NUMBER", "load, in a unit of your choice"),
-    ("--bearing", "bearing", "NAME", "a bearing of the catalogue, such as 6205"),
-    ("--orders", "orders", "BPFO,BPFI,BSF,FTF", "fault frequencies as multiples of the shaft's"),
+    ("--bearing", "bearing", "NAME", "a bearing in the catalogue or in plant.yaml, such as 6205"),
+    ("--orders", "orders", "BPFO,BPFI,BSF,FTF", "a bearing's fault frequencies, as multiples of the speed"),
     (
         "--geometry",
         "geometry",
         "N,D,PITCH[,ANGLE]",
-        "rolling elements, their diameter, pitch diameter, degrees",
+        "a bearing's number of balls, their diameter, its pitch diameter and its contact angle in degrees",
     ),
     ("--channel", "channel", "NAME", "a name, or a column number from 1; several as 1,2,3"),
     ("--kind", "kind", "KIND", "vibration (the default), current or speed; one, or one per channel"),
     ("--phase", "phase", "NAME", "tells channels of one kind apart, such as a,b,c"),
     ("--axis", "axis", "NAME", "the direction of a vibration sensor: h, v, a or x, y, z"),
-    ("--pulses-per-rev", "pulses_per_rev", "N", "for a speed channel that holds a tachometer's pulses"),
-    ("--scale", "scale", "NUMBER", "a value is (sample - offset) x scale"),
+    ("--pulses-per-rev", "pulses_per_rev", "N", "a tachometer's pulses in one turn of the shaft"),
+    ("--scale", "scale", "NUMBER", "converts the samples: value = (sample - offset) x scale"),
     ("--offset", "offset", "NUMBER", "the sample that means zero"),
-    ("--unit", "unit", "UNIT", "after scaling, such as g, m/s2, mm/s or A"),
+    ("--unit", "unit", "UNIT", "the unit after scaling, such as g, m/s2, mm/s or A"),
     ("--supply-hz", "supply_hz", "HZ", "frequency of the motor's supply"),
     ("--point", "point", "NAME", "where the sensor sits on the machine"),
     ("--time", "time", "DATE", "when it was recorded"),
@@ -46,7 +46,9 @@ TABLE_OPTIONS = (
 
 
 def add_plant_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--plant", type=Path, metavar="FILE", help="in place of the workspace's plant.yaml")
+    parser.add_argument(
+        "--plant", type=Path, metavar="FILE", help="use this file, not the workspace's plant.yaml"
+    )
 
 
 def add_input_options(parser: argparse.ArgumentParser) -> None:
@@ -57,7 +59,11 @@ def add_input_options(parser: argparse.ArgumentParser) -> None:
         for option, field, placeholder, description in options:
             group.add_argument(option, dest=field, metavar=placeholder, help=description)
     tables.add_argument(
-        "--condition", action="append", default=[], metavar="NAME", help="columns of the operating point: a,b"
+        "--condition",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="more columns that state the operating condition, such as pressure,flow",
     )
 
 

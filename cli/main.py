@@ -19,7 +19,10 @@ def main(argv: list[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     parser = argparse.ArgumentParser(
-        prog="faultlens", description="Explainable fault diagnosis for bearings and motors."
+        prog="faultlens",
+        description="Explainable fault diagnosis for bearings and motors.",
+        epilog="To check one recording, use inspect. To watch a plant: init, plant, monitor and serve. "
+        "To train a model: init, data, run and diagnose. `faultlens COMMAND --help` explains each.",
     )
     parser.add_argument("--version", action="version", version=f"faultlens {version('faultlens')}")
     subparsers = parser.add_subparsers(metavar="COMMAND", required=True)

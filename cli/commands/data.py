@@ -17,41 +17,46 @@ def register(subparsers: Any) -> None:
     parser = subparsers.add_parser("data", help="add, look at, correct and remove data sets")
     actions = parser.add_subparsers(metavar="ACTION", required=True)
 
-    add = actions.add_parser("add", help="check your data and copy it under DVC; adds to an existing NAME")
+    add = actions.add_parser("add", help="check labelled data, and copy it into a new or existing data set")
     add.add_argument("name", metavar="NAME", help="the data set, which also names its models and reports")
     add.add_argument("path", metavar="PATH", help="a manifest, a feature table or a signal file")
     add.add_argument("--labels", type=Path, metavar="FILE", help="a table of labels, for data that has none")
     add_input_options(add)
     add.set_defaults(handler=_add)
 
-    fetch = actions.add_parser("fetch", help="get a public data set")
+    fetch = actions.add_parser("fetch", help="download a public data set")
     fetch.add_argument("name", choices=["cwru", "dudu-bldc"])
-    fetch.add_argument("--from", dest="folder", type=Path, metavar="DIR", help="a folder that has the files")
+    fetch.add_argument(
+        "--from", dest="folder", type=Path, metavar="DIR", help="take the files from this folder"
+    )
     fetch.set_defaults(handler=_fetch)
     for action in (add, fetch):
-        action.add_argument("--replace", action="store_true", help="start anew; DVC keeps the old data")
+        action.add_argument(
+            "--replace", action="store_true", help="replace the data set; DVC keeps the old one"
+        )
 
     listing = actions.add_parser("list", help="show the data sets")
     listing.add_argument("--json", action="store_true", help="print JSON Lines")
     listing.set_defaults(handler=_list)
 
     show = actions.add_parser("show", help="list a data set's recordings")
-    show.add_argument("name", metavar="NAME")
+    show.add_argument("name", metavar="NAME", help="the data set")
     show.add_argument("--json", action="store_true", help="print JSON Lines, one per recording")
     show.set_defaults(handler=_show)
 
     drop = actions.add_parser("drop", help="take recordings out of a data set; DVC keeps them")
-    drop.add_argument("name", metavar="NAME")
+    drop.add_argument("name", metavar="NAME", help="the data set")
     drop.add_argument("recordings", nargs="+", metavar="RECORDING", help="as `faultlens data show` names it")
     drop.set_defaults(handler=_drop)
 
     label = actions.add_parser("label", help="give a recording another label")
-    for argument in ("name", "recording", "label"):
-        label.add_argument(argument, metavar=argument.upper())
+    label.add_argument("name", metavar="NAME", help="the data set")
+    label.add_argument("recording", metavar="RECORDING", help="as `faultlens data show` names it")
+    label.add_argument("label", metavar="LABEL", help="its new label")
     label.set_defaults(handler=_label)
 
     remove = actions.add_parser("remove", help="take a data set out; DVC keeps its data, and its models stay")
-    remove.add_argument("name", metavar="NAME")
+    remove.add_argument("name", metavar="NAME", help="the data set")
     remove.set_defaults(handler=_remove)
 
 

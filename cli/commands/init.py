@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 def register(subparsers: argparse._SubParsersAction) -> None:
-    parser = subparsers.add_parser("init", help="make a workspace")
+    parser = subparsers.add_parser("init", help="make a workspace: the folder for a plant's data and models")
     parser.add_argument("folder", metavar="DIR", type=Path, help="a new or existing folder")
     parser.set_defaults(handler=handle)
 

@@ -15,19 +15,19 @@ if TYPE_CHECKING:
 
 def register(subparsers: Any) -> None:
     parser = subparsers.add_parser(
-        "monitor", help="add a route to the history, and show the fleet, worst first"
+        "monitor", help="store a route's readings, and show which machines need work"
     )
     parser.add_argument(
         "path",
         type=Path,
         nargs="?",
         metavar="PATH",
-        help="a manifest, a signal file or a table of overall values; without it, the whole fleet",
+        help="a manifest, a signal file or a table of overall values; without it, all machines are shown",
     )
     parser.add_argument(
         "--json", action="store_true", help="print JSON Lines: one per reading or, with no PATH, per asset"
     )
-    parser.add_argument("--no-page", action="store_true", help="write no page under reports/monitor/")
+    parser.add_argument("--no-page", action="store_true", help="write no report to reports/monitor/")
     add_input_options(parser)
     parser.set_defaults(handler=monitor)
 

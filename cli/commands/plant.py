@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def register(subparsers: Any) -> None:
-    parser = subparsers.add_parser("plant", help="check plant.yaml, or fill it from a spreadsheet")
+    parser = subparsers.add_parser("plant", help="describe your machines in plant.yaml, and check that file")
     actions = parser.add_subparsers(metavar="ACTION", required=True)
     check = actions.add_parser("check", help="list every machine's frequencies, or all mistakes")
     check.add_argument("--json", action="store_true", help="print JSON Lines, one per machine")

@@ -8,7 +8,7 @@ STUDY_NAMES = ["bldc", "bearing"]
 def register(subparsers: argparse._SubParsersAction) -> None:
     parser = subparsers.add_parser(
         "reproduce",
-        help="run a paper's study and compare it with the published tables",
+        help="repeat a paper's experiments, and compare the results with the published ones",
         description="bldc needs the data set dudu-bldc, and bearing needs cwru: see `faultlens data fetch`.",
     )
     parser.add_argument("study", choices=STUDY_NAMES)
@@ -16,7 +16,7 @@ def register(subparsers: argparse._SubParsersAction) -> None:
         "names",
         nargs="*",
         metavar="NAME",
-        help="for bearing: further data sets, recorded at several conditions",
+        help="for bearing: data sets of your own, recorded at several speeds or loads",
     )
     parser.set_defaults(handler=handle)
 
