@@ -19,7 +19,7 @@ from faultlens.signals.impacts import Envelope, Impacts
 from faultlens.signals.interference import without_spikes
 from faultlens.signals.kurtogram import KurtogramRow, kurtogram
 from faultlens.signals.orders import envelope_orders, tone_orders
-from faultlens.signals.quality import Quality, is_settling, quality_of
+from faultlens.signals.quality import Quality, is_settling, louder_from_s, quality_of
 from faultlens.signals.recording import Channel, Recording
 from faultlens.signals.resampling import stretch
 from faultlens.signals.sources import MOST_TEETH
@@ -122,6 +122,11 @@ class MeasuredChannel:
     def steady(self) -> Channel:
         """The part of the signal from which lines are read, at a steady speed."""
         return at_steady_speed(self._start, self.track.rotation) if self.track.rotation else self._start
+
+    @cached_property
+    def louder_from_s(self) -> float | None:
+        """When the signal gets harsher than anywhere in the part from which lines are read, if it does."""
+        return louder_from_s(self.channel, len(self._start.samples))
 
     @cached_property
     def impacts(self) -> Impacts | None:

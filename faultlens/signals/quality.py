@@ -1,4 +1,4 @@
-"""The one place that judges whether a signal is flat, silent, clipped or settling."""
+"""The one place that judges whether a signal is flat, silent, clipped, settling or growing."""
 
 import math
 from collections.abc import Iterator
@@ -22,6 +22,8 @@ SETTLING_S, SETTLING_REVOLUTIONS, SETTLING_BLOCKS = 0.1, 3, 4
 LEAST_BLOCK = 64
 # Standard deviations of the signal.
 SETTLING_SWINGS = 3
+# The start of a long recording is compared with the rest in so many blocks, and may be this much quieter.
+START_BLOCKS, LOUDER_DB = 10, 1.0
 
 
 @dataclass(frozen=True)
@@ -118,3 +120,17 @@ def is_settling(channel: Channel, rpm: float | None) -> bool:
     blocks = channel.samples[: count * block].reshape(count, block)
     swing = np.median(blocks[:: max(count // 16, 1)].std(axis=1, dtype=float))
     return bool(np.ptp(blocks.mean(axis=1, dtype=float)) > SETTLING_SWINGS * swing > 0)
+
+
+def louder_from_s(channel: Channel, start: int) -> float | None:
+    """The time of the first block that is louder than all in the first `start` samples. None if none is.
+
+    The slope of the signal is compared, since it shows impacts under the shaft's tones.
+    """
+    samples, block = channel.samples, max(start // START_BLOCKS, 2)
+    if start >= len(samples):
+        return None
+    firsts = np.minimum(np.arange(0, len(samples), block), len(samples) - block)
+    powers = np.array([np.diff(samples[first : first + block].astype(float)).var() for first in firsts])
+    louder = np.flatnonzero(powers > 10 ** (LOUDER_DB / 10) * powers[:START_BLOCKS].max())
+    return float(firsts[louder[0]] / channel.rate_hz) if len(louder) else None

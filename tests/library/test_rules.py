@@ -15,6 +15,7 @@ from faultlens.plant.machine import Machine
 from faultlens.signals.angle import measured_rotation
 from faultlens.signals.measurement import Measurement
 from faultlens.signals.recording import Channel, Recording
+from faultlens.simulation.housing import housing_vibration
 
 BEARING = bearing_orders("6205")
 
@@ -179,9 +180,8 @@ def test_pulses_give_the_angle():
     m = housing(rise=0.5)
     pulses = Channel((m.turns * 4 % 1 < 0.3).astype(float), m.rate_hz, "speed", pulses_per_rev=4)
     middle = slice(len(m.turns) // 10, -len(m.turns) // 10)
-    assert measured_rotation(Recording((pulses,))).rpm_at(m.time_s[middle]) == pytest.approx(
-        m.speeds_rpm[middle], rel=0.003
-    )
+    speeds_rpm = measured_rotation(Recording((pulses,))).rpm_at(m.time_s[middle])
+    np.testing.assert_allclose(speeds_rpm, m.speeds_rpm[middle], rtol=0.003)
 
 
 @pytest.mark.parametrize(("pulses", "verdict"), [(1, "outer"), (4, "inconclusive")])
@@ -190,6 +190,34 @@ def test_unstated_pulses_are_taken_for_one_in_a_revolution(pulses, verdict):
     tachometer = Channel(5.0 * (m.turns * pulses % 1 < 0.1), m.rate_hz, "speed", unit="V")
     inspection = inspect_recording(m.recording(m.sound(1.5) + m.fault("outer"), tachometer, rpm=None))
     assert inspection.verdict == verdict and "one pulse" in " ".join(inspection.remarks)
+
+
+@pytest.mark.parametrize(("stated", "verdict"), [(1, "no_fault_found"), (None, "inconclusive")])
+def test_only_stated_pulses_allow_an_all_clear(stated, verdict):
+    m = housing()
+    tachometer = Channel(5.0 * (m.turns % 1 < 0.1), m.rate_hz, "speed", unit="V", pulses_per_rev=stated)
+    assert inspect_recording(m.recording(m.sound(1.5), tachometer, rpm=None)).verdict == verdict
+
+
+@pytest.mark.parametrize(("later_g", "verdict"), [(0, "no_fault_found"), (0.5, "inconclusive")])
+def test_a_fault_that_begins_late_in_a_long_recording_gets_no_all_clear(later_g, verdict, monkeypatch):
+    monkeypatch.setattr("faultlens.signals.measurement.MOST_REVOLUTIONS", 100)
+    first, later = (
+        housing_vibration(np.random.default_rng(0), 1500, 12_000, 8, outer_g=g) for g in (0, later_g)
+    )
+    later *= first[:100].std() / later[:100].std()  # the same gain; no impact has come yet
+    channel = Channel(np.append(first[:72_000], later[72_000:]), 12_000, unit="g")
+    inspection = inspect_recording(Recording((channel,), 1500, BEARING))
+    assert inspection.verdict == verdict
+    assert "Only the first 4 s" in inspection.remarks[0]
+    assert ("at about 6 s" in inspection.remarks[0]) == bool(later_g)
+
+
+@pytest.mark.parametrize("axis", [None, "h"])
+def test_imbalance_on_an_unknown_axis_says_that_it_may_be_misalignment(axis):
+    samples = housing_vibration(np.random.default_rng(0), 1500, 12_000, 1, imbalance_mm_s=9)
+    fault = found(Recording((Channel(samples, 12_000, unit="g", axis=axis),), 1500))["imbalance"]
+    assert ("misalignment is more likely" in fault.evidence) == (axis is None)
 
 
 def test_one_tall_line_is_enough_to_doubt_the_speed():

@@ -12,6 +12,7 @@ ADVICE = (
     "A bent shaft, a soft foot or a resonance can look the same. With imbalance, the horizontal and the "
     "vertical phase differ by about 90 degrees, and the level falls smoothly in a coast-down."
 )
+WITHOUT_AXIS = " If the sensor points along the shaft, misalignment is more likely: state the axis."
 
 
 def check(measurement: Measurement, earlier: Sequence[Sign]) -> Iterator[Sign]:
@@ -34,6 +35,7 @@ def check(measurement: Measurement, earlier: Sequence[Sign]) -> Iterator[Sign]:
                 continue
             if order == 1 or abs(order - 1) > 0.03:
                 pattern = f"The vibration is at the shaft's own speed (1x, {hz:.1f} Hz)"
+                advice = ADVICE + WITHOUT_AXIS * (order == 1 and not measured.channel.direction)
                 yield from cause(
-                    measured, "imbalance", np.array([order]), pattern, ADVICE, shaft and f"shaft {shaft}"
+                    measured, "imbalance", np.array([order]), pattern, advice, shaft and f"shaft {shaft}"
                 )

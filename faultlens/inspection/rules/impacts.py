@@ -29,11 +29,23 @@ def check(measurement: Measurement, earlier: Sequence[Sign]) -> Iterator[Remark]
             yield from _unexplained(measured)
             yield from (Doubt(text, axis) for text in _suspicions(impacts))
         yield from _spikes(impacts, axis)
+        yield from _unsearched(measured)
         if measured.channel.rate_hz < RINGING_RATE_HZ and not obstacles:
             yield Remark(
                 "At this sampling rate only late bearing damage shows. Early damage takes 10 kHz or more.",
                 axis,
             )
+
+
+def _unsearched(measured: MeasuredChannel) -> Iterator[Remark]:
+    """A fault may begin late in a long recording."""
+    searched_s, axis = measured.steady.duration_s, measured.channel.direction
+    searched = f"Only the first {searched_s:.0f} s were searched for impacts."
+    if (louder_s := measured.louder_from_s) is not None:
+        advice = f"The signal gets louder at about {louder_s:.0f} s: cut out that part, and inspect it too."
+        yield Doubt(f"{searched} {advice}", axis)
+    elif searched_s < 0.9 * measured.channel.duration_s:
+        yield Remark(f"{searched} The rest is no louder.", axis)
 
 
 def _spikes(impacts: Impacts, axis: str | None) -> Iterator[Remark]:

@@ -31,13 +31,13 @@ def check(measurement: Measurement, earlier: Sequence[Sign]) -> Iterator[Remark]
             yield Remark(
                 f"The speed ran between {lowest:.0f} and {highest:.0f} rpm, and was followed in {source}."
             )
-    is_found = any(each.found_rpm for each in axes)
+    # A line at the pulses' rate confirms nothing: it may be a harmonic of a slower shaft.
     if assumes_one_pulse(measurement.recording):
-        yield (Remark if is_found else Doubt)(
-            "The tachometer is taken to give one pulse in each revolution. If it gives more, state "
-            "--pulses-per-rev."
+        yield Doubt(
+            "The tachometer is taken to give one pulse in each revolution. If it gives more, a fault can be "
+            "missed or get the wrong name. State --pulses-per-rev, also if it is 1."
         )
-    if is_found:
+    if any(each.found_rpm for each in axes):
         return
     stated_rpm = measurement.rpm or 0
     if not measurement.rotation:
