@@ -20,7 +20,35 @@ MOST_INVENTED_SAMPLES = 10**8
 
 
 def extract(recording: Recording | Measurement, recipe: FeatureRecipe) -> pd.DataFrame:
-    """A row of finite features per window, in the columns of `recipe.describe()`."""
+    """Cut a recording into windows, and compute the features of each.
+
+    Parameters
+    ----------
+    recording : Recording or Measurement
+        The signals. They are converted to the recipe's sampling rates and units.
+    recipe : FeatureRecipe
+        Which features to compute, from `plan_recipe` or from a trained model.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each window, with the columns of `recipe.describe()`. All values are finite.
+
+    Raises
+    ------
+    InputError
+        If the recording is too short, or lacks a channel or a fact that the recipe needs.
+
+    Examples
+    --------
+    >>> from faultlens.features import FeatureSettings, outline, plan_recipe
+    >>> from faultlens.signals.recording import Channel
+    >>> tone = 2 * np.sin(2 * np.pi * 25 * np.arange(6000) / 1000)
+    >>> recording = Recording((Channel(tone, rate_hz=1000, unit="g"),), rpm=1500)
+    >>> recipe = plan_recipe([outline(recording)], FeatureSettings(families=["descriptors"]))
+    >>> extract(recording, recipe)["vibration_amplitude_1x"].round(2).tolist()
+    [2.0, 2.0, 2.0, 2.0, 2.0]
+    """
     cutting = cut(recording, recipe)
     for source in cutting.sources:
         _check_rate(source, cutting)

@@ -8,11 +8,23 @@ SIGNAL_UNIT = "signal unit"
 
 @dataclass(frozen=True)
 class FeatureInfo:
-    """`meaning` is one sentence for an engineer. A user's own columns keep the defaults.
+    """What one feature means. The columns of a user's own feature table keep the defaults.
 
-    `kinematic` features are read at frequencies that the machine's geometry dictates and mean the same on
-    any rig. `follows_gain` features change when the signal is multiplied by a constant.
-    `of_recording` features have one value for all windows of a recording.
+    Attributes
+    ----------
+    family : str, default "table"
+        The family that it belongs to.
+    unit : str
+        Its unit. Empty for a plain number.
+    meaning : str
+        One sentence that explains it to an engineer.
+    kinematic : bool
+        Whether it is read at frequencies that follow from the machine's geometry. Such a feature means
+        the same on any machine.
+    follows_gain : bool
+        Whether it changes when the signal is multiplied by a constant.
+    of_recording : bool
+        Whether it has one value for all windows of a recording.
     """
 
     family: str = "table"

@@ -18,7 +18,19 @@ class ChannelOutline:
 
 @dataclass(frozen=True)
 class Outline:
-    """`known` lists which of `rpm`, `bearing` and `supply_hz` the recording has."""
+    """What `plan_recipe` needs to know about a recording. It holds no samples, so it is small.
+
+    Attributes
+    ----------
+    channels : tuple of ChannelOutline
+        The `name`, `kind`, `rate_hz` and `unit` of each channel.
+    duration_s : float
+        The length of the shortest channel.
+    rpm : float or None
+        The shaft's speed. None if it is 0 or not known.
+    known : tuple of str
+        Which of `rpm`, `bearing` and `supply_hz` the recording has.
+    """
 
     channels: tuple[ChannelOutline, ...]
     duration_s: float
@@ -34,6 +46,18 @@ class Outline:
 
 
 def outline(source: Recording | Measurement) -> Outline:
+    """Describe a recording for `plan_recipe`, so that its samples need not stay in memory.
+
+    Parameters
+    ----------
+    source : Recording or Measurement
+        The recording.
+
+    Returns
+    -------
+    Outline
+        Its channels, its length, its speed, and which facts it has.
+    """
     measurement = Measurement.of(source)
     recording, rpm = measurement.recording, measurement.rpm or None
     facts = {"rpm": rpm, "bearing": recording.bearing, "supply_hz": recording.supply_hz}

@@ -21,7 +21,41 @@ FRAMES_WITHOUT_SPEED = 16
 def plan_recipe(
     outlines: Iterable[Outline], settings: FeatureSettings, channels: Sequence[str] | None = None
 ) -> FeatureRecipe:
-    """`channels` limits it to some channels, each given by its name (`current_a`) or its kind (`current`)."""
+    """Choose the features and the windows that suit all training recordings.
+
+    It uses the channels that every recording has, each at its lowest sampling rate. A family of features
+    is left out if some recordings lack what it needs.
+
+    Parameters
+    ----------
+    outlines : iterable of Outline
+        One for each training recording, from `outline`.
+    settings : FeatureSettings
+        The families that are allowed, and the wanted length of a window.
+    channels : sequence of str, optional
+        Use only these channels. Give each by its name (`current_a`) or by its kind (`current`).
+
+    Returns
+    -------
+    FeatureRecipe
+        The recipe for `extract`. Its `left_out` says why a family or a channel is missing.
+
+    Raises
+    ------
+    InputError
+        If the recordings share no channel, or no feature can be computed from them.
+
+    Examples
+    --------
+    >>> from faultlens.features import outline
+    >>> from faultlens.signals.recording import Channel, Recording
+    >>> recordings = [Recording((Channel(np.zeros(8 * hz), hz),), rpm=1500) for hz in (12_000, 48_000)]
+    >>> recipe = plan_recipe(map(outline, recordings), FeatureSettings())
+    >>> recipe.channels[0].rate_hz
+    12000.0
+    >>> recipe.left_out["envelope"]
+    'It needs ... (bearing), which 2 of 2 recordings lack.'
+    """
     outlines = list(outlines)
     if not outlines:
         raise refusal("There are no recordings", "Add some to the data set")

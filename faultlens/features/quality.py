@@ -12,7 +12,26 @@ LEAST_SHARE_OF_THE_RATE = 0.9
 
 
 def signal_faults(recording: Recording | Measurement, recipe: FeatureRecipe) -> list[str]:
-    """Why the recording cannot be trusted, in plain words; empty when it can."""
+    """Say why the features of a recording cannot be trusted.
+
+    Parameters
+    ----------
+    recording : Recording or Measurement
+        The signals to check.
+    recipe : FeatureRecipe
+        The features that are to be computed from them.
+
+    Returns
+    -------
+    list of str
+        A message for each problem: the signal is too short, sampled too slowly, flat, silent or clipped.
+        The list is empty for a good recording.
+
+    Raises
+    ------
+    InputError
+        If the recording lacks a channel or a fact that the recipe needs.
+    """
     cutting = cut(recording, recipe)
     faults = []
     if cutting.duration_s * SLACK < max(cutting.shortest_s, LEAST_SHARE_OF_A_WINDOW * cutting.window_s):

@@ -21,9 +21,24 @@ class Step:
 
 @dataclass(frozen=True)
 class FeatureRecipe:
-    """Windows last `window_revolutions`, or `window_s` where that is None.
+    """All that defines a model's features, so that a diagnosis computes the same ones as training did.
 
-    `frame_s` is the least length of a Stockwell frame. `left_out` says why a family is missing.
+    `plan_recipe` makes one. `to_dict` and `from_dict` save and load it, in JSON's types.
+
+    Attributes
+    ----------
+    channels : tuple of ChannelOutline
+        The channels that are read, each with the sampling rate and the unit that it is converted to.
+    steps : tuple of Step
+        Which block of features is computed from which channels.
+    window_revolutions : float or None
+        The length of a window in revolutions. None if some training recordings had no speed.
+    window_s : float
+        The length of a window in seconds. It is used only if `window_revolutions` is None.
+    frame_s : float
+        The least length of a frame of the Stockwell transform.
+    left_out : dict of str to str
+        For each family or channel that is missing, the reason.
     """
 
     channels: tuple[ChannelOutline, ...]
@@ -47,7 +62,13 @@ class FeatureRecipe:
         return tuple(each for each in self.channels if any(each.name in step.channels for step in self.steps))
 
     def describe(self) -> dict[str, FeatureInfo]:
-        """Every column that `extract` gives, in order."""
+        """List the features, with their meanings.
+
+        Returns
+        -------
+        dict of str to FeatureInfo
+            An entry for each column that `extract` gives, in the same order.
+        """
         units = {channel.name: channel.unit or SIGNAL_UNIT for channel in self.channels}
         return {
             f"{step.prefix}_{name}": replace(info, unit=units[step.channels[0]])

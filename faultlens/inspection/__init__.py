@@ -1,4 +1,4 @@
-"""The first judge: one recording against physics and standards. docs/inspect.md gives the method."""
+"""The first judge: one recording against physics and standards. docs/rules.md gives the method."""
 
 from faultlens.inspection.analysis import apply_rules, inspect, inspect_recording
 from faultlens.inspection.results import Inspection

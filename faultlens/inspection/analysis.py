@@ -15,7 +15,38 @@ from faultlens.signals.recording import Channel, Recording
 
 
 def inspect(channel: Channel, rpm: float, bearing: BearingOrders | None = None) -> Inspection:
-    """Names the faults in one vibration signal, given the shaft's approximate speed."""
+    """Name the faults in one vibration signal. It needs no model and no history.
+
+    Parameters
+    ----------
+    channel : Channel
+        The signal, with its sampling rate. Give its unit too, or its level cannot be judged.
+    rpm : float
+        The shaft's speed, within 6%. The exact speed is found in the signal.
+    bearing : BearingOrders, optional
+        The bearing's fault orders. Without them, a bearing fault is only named as probable.
+
+    Returns
+    -------
+    Inspection
+        The verdict, the faults and the evidence for them.
+
+    Raises
+    ------
+    InputError
+        If the speed is negative or not finite, or the channel is neither vibration nor current.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from faultlens.bearings import bearing_orders
+    >>> from faultlens.simulation import housing_vibration
+    >>> random = np.random.default_rng(0)
+    >>> samples = housing_vibration(random, rpm=1480, rate_hz=12800, duration_s=2, outer_g=1)
+    >>> result = inspect(Channel(samples, rate_hz=12800, unit="g"), rpm=1480, bearing=bearing_orders("6205"))
+    >>> result.verdict, result.zone, result.faults[0].priority
+    ('outer', 'A', 'plan')
+    """
     if not 0 <= rpm < math.inf:
         raise refusal(
             f"A shaft cannot turn at {rpm:g} rpm", "Give its speed as a positive number", field="rpm"
@@ -24,7 +55,36 @@ def inspect(channel: Channel, rpm: float, bearing: BearingOrders | None = None) 
 
 
 def inspect_recording(recording: Recording | Measurement) -> Inspection:
-    """Names the faults on all axes and phases of a recording. Vibration needs the shaft's speed."""
+    """Name the faults on all axes and phases of a recording.
+
+    Parameters
+    ----------
+    recording : Recording or Measurement
+        Vibration, currents or both. Vibration needs the shaft's speed, from `rpm` or from a speed channel.
+        A `Measurement` is a recording that keeps its spectra, so that they are worked out only once.
+
+    Returns
+    -------
+    Inspection
+        The verdict, the faults and the evidence for them.
+
+    Raises
+    ------
+    InputError
+        If there is no vibration or current channel, or there is vibration and no speed.
+
+    Examples
+    --------
+    One of three phases carries much more current than the others:
+
+    >>> import numpy as np
+    >>> angle = 2 * np.pi * 50 * np.arange(2000) / 1000
+    >>> a, b = 13 * np.sin(angle), 10 * np.sin(angle - 2 * np.pi / 3)
+    >>> currents = {"a": a, "b": b, "c": -a - b}
+    >>> phases = [Channel(samples, 1000, "current", phase) for phase, samples in currents.items()]
+    >>> inspect_recording(Recording(tuple(phases))).verdict
+    'stator'
+    """
     measurement = Measurement.of(recording)
     if not (measurement.vibration or measurement.currents):
         raise refusal(
@@ -40,7 +100,20 @@ def inspect_recording(recording: Recording | Measurement) -> Inspection:
 
 
 def apply_rules(measurement: Measurement) -> Inspection:
-    """Refuses nothing. A rule that lacks what it needs says so in a doubt."""
+    """Apply every rule, as `inspect_recording` does, but refuse nothing.
+
+    Without a speed, or without vibration and current, the verdict cannot be `no_fault_found`.
+
+    Parameters
+    ----------
+    measurement : Measurement
+        `faultlens.signals.measurement.Measurement(recording)`. It keeps the spectra for later use.
+
+    Returns
+    -------
+    Inspection
+        The verdict, the faults and the evidence for them.
+    """
     signs: list[Sign] = []
     remarks: list[Remark] = []
     for rule in RULES:

@@ -60,11 +60,41 @@ def sign(
 
 @dataclass(frozen=True)
 class Inspection:
-    """`signs` has a fault once for each axis that shows it.
+    """What the rules found in one recording. `to_dict()` gives it as `faultlens inspect --json` prints it.
 
-    `found_rpm`, `evidence` and `families` are those of one `channel`, given by its place in the recording:
-    the one with the tallest bearing lines. A signal that is flat, too short or sampled too slowly has none.
-    `rpm_range` is given for a speed that changes.
+    Attributes
+    ----------
+    verdict : str
+        The bearing fault if there is one, or else the most urgent fault. With no fault, it is
+        `no_fault_found` or `inconclusive`.
+    faults : tuple of Fault
+        Each fault once, the most urgent first.
+    reasons : tuple of str
+        The evidence for each fault, and then the remarks.
+    signs : tuple of Sign
+        Each fault once for every axis that shows it, with the plot and the lines that show it best.
+    remarks : tuple of str
+        The doubts, and then the notes that change no verdict.
+    is_doubtful : bool
+        Whether something is wrong or could be hidden, so that the machine cannot be called sound.
+    stated_rpm : float or None
+        The speed as it was given, or the mean of the speed channel.
+    velocity_mm_s : float or None
+        The RMS velocity of the worst axis. None if it cannot be measured, as without a unit.
+    zone : str or None
+        The zone of that velocity, from `A` (as new) to `D` (damaging).
+    channel : int or None
+        The index of the channel with the tallest bearing lines. The next four attributes describe that
+        channel. They are empty if its signal is flat, too short or sampled too slowly.
+    found_rpm : float or None
+        The speed that the signal itself shows.
+    evidence : dict of str to Evidence
+        For `outer`, `inner`, `ball` and `cage`: the height of that fault's lines, and the height from which
+        they count. It is empty if the bearing is not known.
+    families : tuple of Family
+        The rows of harmonics that no known part explains.
+    rpm_range : tuple of float or None
+        The lowest and the highest speed, if the speed changes.
     """
 
     signs: tuple[Sign, ...]

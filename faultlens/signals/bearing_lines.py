@@ -1,4 +1,4 @@
-"""When the lines of a bearing's fault count. docs/inspect.md gives the reasons."""
+"""When the lines of a bearing's fault count. docs/rules.md gives the reasons."""
 
 import math
 from dataclasses import dataclass

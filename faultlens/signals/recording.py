@@ -13,10 +13,30 @@ Kind = Literal["vibration", "current", "speed"]
 
 @dataclass(frozen=True, eq=False)
 class Channel:
-    """Finite samples of one sensor, in `unit`. `phase` tells apart sensors of one kind: a, b, c or x, y.
+    """The signal of one sensor.
 
-    `axis` is the direction of a vibration sensor. With `pulses_per_rev`, a speed channel holds a
-    tachometer's pulses.
+    Attributes
+    ----------
+    samples : numpy.ndarray
+        The values, in one dimension. All must be finite.
+    rate_hz : float
+        The sampling rate.
+    kind : {"vibration", "current", "speed"}, default "vibration"
+        What the sensor measures.
+    phase : str, optional
+        Tells apart the sensors of one kind, such as `a`, `b`, `c` or `x`, `y`.
+    unit : str, optional
+        The unit of the samples, such as `g`, `mm/s`, `A` or `rpm`.
+    axis : str, optional
+        The direction of a vibration sensor: `h` (horizontal), `v` (vertical) or `a` (along the shaft).
+    pulses_per_rev : float, optional
+        For a speed channel that holds a tachometer's pulses: how many come in one revolution.
+
+    Examples
+    --------
+    >>> channel = Channel(np.zeros(5000), rate_hz=10_000, kind="current", phase="a", unit="A")
+    >>> channel.name, channel.duration_s
+    ('current_a', 0.5)
     """
 
     samples: np.ndarray
@@ -43,9 +63,28 @@ class Channel:
 
 @dataclass(frozen=True, eq=False)
 class Recording:
-    """Channels recorded together. What is unknown is None, and is never guessed.
+    """Channels that were recorded together, with what is known about the machine.
 
-    `facts` are what plant.yaml says of the point. `bearing` is the one that features read: the point's first.
+    Leave out what you do not know. It is never guessed.
+
+    Attributes
+    ----------
+    channels : tuple of Channel
+        The signals. Each has its own sampling rate.
+    rpm : float, optional
+        The speed of the shaft.
+    bearing : BearingOrders, optional
+        The fault orders of the bearing. If the point has several, this is the first, which features use.
+    supply_hz : float, optional
+        The frequency of the motor's supply.
+    facts : PointFacts, optional
+        What plant.yaml says about the measuring point.
+
+    Examples
+    --------
+    >>> recording = Recording((Channel(np.zeros(25_600), rate_hz=25_600, unit="g"),), rpm=1480)
+    >>> [channel.name for channel in recording.channels]
+    ['vibration']
     """
 
     channels: tuple[Channel, ...]

@@ -11,9 +11,28 @@ from faultlens.errors import refusal
 
 
 def dost(signals: np.ndarray) -> np.ndarray:
-    """N complex coefficients for the N samples along the last axis. N must be a power of two.
+    """Take the discrete orthonormal Stockwell transform of real signals.
 
-    Index 0 holds the mean and N/2 the Nyquist frequency. The rest mirror the first half, as in an FFT.
+    Parameters
+    ----------
+    signals : numpy.ndarray
+        Real samples along the last axis. Their number N must be a power of two.
+
+    Returns
+    -------
+    numpy.ndarray
+        N complex coefficients for each signal. Index 0 stands for the mean, and N/2 for the Nyquist
+        frequency. Indices w to 2w - 1 hold the octave of those frequency bins, at w moments in time order.
+        The second half mirrors the first, as in an FFT.
+
+    Examples
+    --------
+    >>> signal = np.random.default_rng(0).standard_normal(64)
+    >>> coefficients = dost(signal)
+    >>> np.allclose(np.sum(np.abs(coefficients) ** 2), np.sum(signal**2))
+    True
+    >>> np.allclose(inverse_dost(coefficients), signal)
+    True
     """
     half = one_sided_dost(signals)
     return np.concatenate([half, half[..., -2:0:-1].conj()], axis=-1)
@@ -31,7 +50,18 @@ def one_sided_dost(signals: np.ndarray) -> np.ndarray:
 
 
 def inverse_dost(coefficients: np.ndarray) -> np.ndarray:
-    """The real signals whose `dost` is `coefficients`."""
+    """Take Stockwell coefficients back to the signals that they came from.
+
+    Parameters
+    ----------
+    coefficients : numpy.ndarray
+        As `dost` gives them, along the last axis.
+
+    Returns
+    -------
+    numpy.ndarray
+        The real signals, in the same shape.
+    """
     length = coefficients.shape[-1]
     spectrum = coefficients[..., : length // 2 + 1].astype(complex)
     for band in _octaves(length):

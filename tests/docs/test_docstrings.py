@@ -19,7 +19,18 @@ PUBLIC = [
     )
     for name in re.findall(r"`(.+?)`", names)
 ]
-CHECKED = ("bearings", "errors", "faults", "io", "monitoring", "plant", "simulation")
+CHECKED = (
+    "bearings",
+    "errors",
+    "faults",
+    "features",
+    "inspection",
+    "signals",
+    "io",
+    "monitoring",
+    "plant",
+    "simulation",
+)
 
 
 def section(docstring, *titles):
