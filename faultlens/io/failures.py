@@ -59,7 +59,7 @@ def doubt(error: InputError) -> None:
     """Refuses a new file. One that a data set already holds stays readable, with a message."""
     if not is_stored.get():
         raise error
-    note(f"{error.problems[0].cause}. It is read all the same, because the data set holds it.")
+    note(f"{error.problems[0].cause}. It is still read, because it is already in the data set.")
 
 
 def memory_refusal(than: str) -> InputError:

@@ -137,7 +137,7 @@ class Fields(BaseModel):
             value = usual_spelling(name, value) or None
         if isinstance(value, datetime):
             if not 1900 <= value.year < 9999:
-                raise refusal(f"The year {value.year} is no time of a recording", "Correct it")
+                raise refusal(f"The year {value.year} is not possible for a recording", "Correct it")
             value = value.astimezone(UTC).replace(tzinfo=None) if value.tzinfo else value
         if value is not None and name in RULES and not RULES[name].holds(value):
             raise refusal(RULES[name].cause(value), RULES[name].remedy)

@@ -86,7 +86,7 @@ def read(path: str | Path, **fields: Any) -> Recording:
 def read_channels(channels: Sequence[ChannelSource], unscaled_unit: str | None = None) -> list[Sampled]:
     """Each file is opened once, in a worker. The problems of all channels are raised together.
 
-    `unscaled_unit` is a unit that plant.yaml gives these samples without a scale.
+    `unscaled_unit` is a unit that plant.yaml gives the vibration without a scale.
     """
     sampled: dict[ChannelSource, Sampled] = {}
     problems: list[Problem] = []
@@ -111,7 +111,8 @@ def _read_file(path: Path, channels: list[ChannelSource], unscaled_unit: str | N
             trace = choose(traces, channel.fields.channel)
             sampled.append(_read_channel(trace, channel.fields))
             if trace.needs_scale and not (channel.fields.scale or channel.is_stored):
-                _note_missing_scale(channel.fields.unit or unscaled_unit)
+                is_vibration = channel.fields.kind in (None, "vibration")
+                _note_missing_scale(channel.fields.unit or (unscaled_unit if is_vibration else None))
         except InputError as error:
             problems += error.problems
     if problems:

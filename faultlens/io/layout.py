@@ -19,7 +19,7 @@ HEAD_ROWS = 400
 MOST_ROWS_ABOVE = 100
 HEAD_CHARACTERS = 4_000_000
 LINE_CHARACTERS = 130_000  # the csv module takes no longer cell
-# So many of the head's last rows stand for the data.
+# This many rows, at the end of the first ones, are taken as typical of the data.
 TYPICAL_ROWS = 20
 NO_NUMBER = re.compile(r"#[A-Z/0]+[!?]|#?n/a|-?nan|na|null", re.IGNORECASE)
 MARKED_NUMBER = re.compile(r"([a-z.]{2,13} |[~<>(])?-?\d+[.,]\d+[-)*?]?")
@@ -191,7 +191,7 @@ def _first_data_row(rows: Rows, numeric: list[int], start: int) -> int:
 
 
 def _heads_new_block(rows: Rows, index: int, numeric: list[int]) -> bool:
-    """The samples' header below a block of events. A repeated header or a word among the samples is none."""
+    """Whether the row is the samples' header, below a list of events, and not a repeat or a stray word."""
     row = rows[index]
     if not _is_heading(row, numeric) or is_data(row, numeric) or row in rows[:index]:
         return False

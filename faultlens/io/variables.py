@@ -78,7 +78,7 @@ def _column(name: str, array: Any, place: int, numbered: bool) -> Column:
 
 
 def _nearness(name: str, channel: str) -> int:
-    """The length of their common start, up to the end of a word or a number."""
+    """How much of their start two names share, up to the end of a word or a number."""
     return max(end.end() for end in re.finditer(r"^|[\d._]", name) if channel.startswith(name[: end.end()]))
 
 

@@ -36,7 +36,7 @@ def describe_recordings(content: Content) -> list[dict[str, Any]]:
 
 
 def drop_recordings(workspace: Workspace, name: str, recordings: Sequence[str]) -> Path | None:
-    """Reading their source again does not bring them back. Gives the pointer that does."""
+    """Returns the DVC pointer that restores them. Reading their source again does not."""
     with exclusive(workspace, f"a change of {name}"):
         folder, content = DatasetFolder(workspace.data(name)), store.editable(workspace, name)
         is_dropped = _chosen(content, recordings)

@@ -53,8 +53,8 @@ def _losses(source: str, own: Outline, usual: Outline) -> Iterator[Problem]:
     for fact in usual.known:
         if fact not in own.known:
             yield Problem(
-                f"It lacks {FACTS[fact]}, and the data set's other recordings would lose features by that",
-                "Give it as for them, or leave this recording out",
+                f"It lacks {FACTS[fact]}, so training would lose the features that need it",
+                "State it, as for the other recordings, or leave this recording out",
                 source,
                 field=fact,
             )

@@ -56,7 +56,7 @@ class DatasetFolder:
 
     @property
     def is_foreign(self) -> bool:
-        """Whether it holds files that someone else put there. The record is the first file that we write."""
+        """Whether it holds files that faultlens did not write. faultlens always writes its record first."""
         if not self.path.exists() or (self.path / RECORD).exists():
             return False
         return not self.path.is_dir() or any(file.suffix != ".draft" for file in self.path.iterdir())

@@ -40,10 +40,11 @@ class Counts:
 
 @dataclass(frozen=True)
 class Earlier:
-    """What a source held when it was last read. Only what has changed in it since then counts now.
+    """What a manifest or table held when it was last read.
 
-    So it undoes nothing that a person has corrected or `dropped`. Release 0.1.0 kept no `marks`, and then
-    what the data set has is changed only if a person `asks` for that.
+    Only the rows that have changed since then are merged. So reading it again does not undo a label that a
+    person corrected, or bring back a recording that was `dropped`. `marks` has a hash of each row. Release
+    0.1.0 kept none; for its data sets, stored rows change only if a person `asks` for that with `data add`.
     """
 
     marks: frozenset[str] | None
@@ -181,7 +182,7 @@ def _places(path: Path, name: str, channels: list[str | None]) -> list[int]:
 
 def _tell_kept(count: int) -> None:
     if count:
-        note(f"{count} of its rows were corrected or dropped since it was last read. That stands.")
+        note(f"{count} row(s) were corrected or dropped in the data set. Those changes are kept.")
 
 
 def _mark(parts: object) -> str:
@@ -277,12 +278,12 @@ def _check_assets(others: list[Entry], new: list[Entry]) -> None:
     if others and all(entry.asset for entry in others) and not all(entry.asset for entry in new):
         raise refusal(
             "The data set names every recording's asset, and these have none",
-            "Give it with --asset or a column `asset`, so that no machine is on both sides of a split",
+            "Give it with --asset or a column `asset`, so that a model is tested on other machines",
         )
     if others and not any(entry.asset for entry in others) and any(entry.asset for entry in new):
         raise refusal(
-            "These name their assets, and the data set's other recordings do not",
-            "List those too, each with its asset, so that no machine is on both sides of a split",
+            "The new recordings name their assets, but the data set's other recordings do not",
+            "List those too, each with its asset, so that a model is tested on other machines",
         )
 
 

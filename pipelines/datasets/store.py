@@ -127,7 +127,7 @@ def reread_sources(workspace: Workspace, name: str) -> int:
         for source in DatasetFolder(workspace.data(check_name(name))).record().sources:
             path = workspace.root / source.path
             if not path.exists():
-                note(f"{name}: its source {source.path!r} is not there, and is not reread.")
+                note(f"{name}: its source {source.path!r} is missing, so it is skipped.")
                 continue
             plant_file, labels_file = (
                 workspace.root / each if each else None for each in (source.plant, source.labels)
@@ -233,7 +233,7 @@ def _from_root(workspace: Workspace, path: Path) -> str:
 
 
 def _stored(workspace: Workspace, name: str, replace: bool) -> Content | None:
-    """What new data will join, once it is certain that the name can take any."""
+    """The stored data that new data will be added to. Refuses a name that cannot take new data."""
     params, folder = load_params(workspace), DatasetFolder(workspace.data(check_name(name)))
     if name in params.simulation:
         raise refusal(f"{name!r} is a simulated rig", "Choose another name")

@@ -8,10 +8,11 @@ from pathlib import Path
 from faultlens.errors import InputError
 from faultlens.io import limits
 from faultlens.io.failures import reading
+from faultlens.io.fields import Fields
 from faultlens.io.files import ChannelSource, read_channels
 from faultlens.io.recording import Sampled, build_recording, completed, shared_fields
 from faultlens.io.signal_file import suffix_of
-from faultlens.messages import placed
+from faultlens.messages import note, placed
 from faultlens.plant.plant import NO_PLANT, Plant
 from faultlens.signals.recording import Recording
 
@@ -22,6 +23,10 @@ def file_hash(path: Path, shown: str) -> str:
     with reading(path, shown), path.open("rb") as file:
         limits.within(path.stat().st_size, limits.SIGNAL_FILE_BYTES, "bytes")
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _overrides_scale(row: Fields) -> bool:
+    return row.unit not in (None, "counts") and row.scale is None
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,12 @@ class Entry:
         with placed(self.source):
             self.plant.check_point(self.asset, self.point)
         facts = self.plant.facts(self.asset, self.point)
+        rows = [each.fields for each in self.channels if each.fields.kind in (None, "vibration")]
+        if facts.scale not in (None, 1) and any(_overrides_scale(row) for row in rows):
+            note(
+                f"{self.source}: It has a unit of its own, so plant.yaml's scale of {facts.scale:g} is not "
+                "applied. Leave out the unit to use that scale, or give a `scale` too."
+            )
         return read_channels(self.channels, None if facts.scale else facts.unit)
 
     def read(self) -> Recording:

@@ -16,7 +16,7 @@ from pipelines.tables.options import without_missing
 from pipelines.tables.sheet import open_sheet
 
 LABELS = ("label", "class")
-# The finest that both have joins them.
+# The labels are matched by the first of these columns that both tables have.
 KEYS = ("recording", "file", "asset")
 
 

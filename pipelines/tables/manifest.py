@@ -93,7 +93,7 @@ def _problems(check: Check | None, entry: Entry) -> Iterable[Problem]:
 
 
 def _left_open(entries: list[Entry], rows: dict[str, int]) -> Iterator[Problem]:
-    """A recording without its speed would cost all of them features, and one without its asset may leak."""
+    """A speed or an asset must be given for all recordings or for none. Finds those that lack it."""
     for field in ("rpm", "asset"):
         lacking = [entry for entry in entries if getattr(entry, field) is None]
         for entry in lacking if len(lacking) < len(entries) else ():
@@ -146,7 +146,7 @@ def _recordings(manifest: pd.DataFrame, folder: Path) -> dict[str, dict[int, Cha
 
 
 def _are_one_recording(rows: list[Fields]) -> bool:
-    """Different sensors at one point."""
+    """Whether the rows of one file are different sensors at the same point."""
     sensors = {(row.kind or "vibration", row.phase or row.axis) for row in rows}
     return len(sensors) == len(rows) and len({row.point for row in rows} - {None}) < 2
 

@@ -73,7 +73,7 @@ def manifest_cells(
         elif heading and not name.startswith("note"):
             unused.append(heading)
     if unused:
-        note(f"{shown}: not used, as they are not a manifest's columns: {listed(unused)}.")
+        note(f"{shown}: these columns are unknown, and are not used: {listed(unused)}.")
     return pd.DataFrame(cells), options, problems
 
 

@@ -31,7 +31,12 @@ def name_shafts(rows: dict[int, dict[str, Any]], known: Machine) -> list[Problem
             del row["rpm"]
         elif len(speeds) > 1 and not rpm:
             problems.append(
-                Problem("The machine has several speeds", "Give this row's", row=number, field="column rpm")
+                Problem(
+                    "The machine has several speeds",
+                    "Give the speed at this point",
+                    row=number,
+                    field="column rpm",
+                )
             )
             row["shaft"] = f"{min(speeds)} rpm"
         elif row.keys() & Shaft.model_fields.keys():

@@ -111,7 +111,8 @@ def read_plant_table(path: Path, shown: str, sheet_name: str | None, plant: Plan
         if "asset" not in columns:
             raise refusal("No column names the machine", "Call that column machine or asset")
         if unused:
-            note(f"{shown}: not used: {listed(unused)}. The known columns are {', '.join(COLUMNS)}.")
+            known = ", ".join(COLUMNS)
+            note(f"{shown}: these columns are not used: {listed(unused)}. The known columns are {known}.")
         cells = pd.DataFrame(columns)
         numbers = pd.Series(cells[[name for name in cells if name not in TEXTS]].stack(), dtype="str")
         pieces = numbers.str.split(BETWEEN_NUMBERS).explode()
@@ -178,7 +179,7 @@ def _typed(
     if name == "rpm":  # no machine turns at 1.480 rpm
         odd = texts[texts.str.fullmatch(r"[1-9]\.\d{3}")]
         problems += [
-            Problem(f"{text!r} could be thousands", "Write it without the point", None, row, "column rpm")
+            Problem(f"{text!r} is too slow for a machine", "Write 1480, not 1.480", None, row, "column rpm")
             for row, text in odd.items()
         ]
     numbers, unread = parse_numbers(split.explode().astype("str"), decimal, name)
@@ -210,7 +211,7 @@ def _add_row(
         if None in pair:
             field = f"column {LIMITS[pair.index(None)]}"
             described.problems.append(
-                Problem("The other limit is given", "Give both, or none", row=number, field=field)
+                Problem("Only one of the two limits is given", "Give both, or none", row=number, field=field)
             )
         else:
             row["limits_mm_s"] = pair

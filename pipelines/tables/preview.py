@@ -72,7 +72,7 @@ def suggested_by(name: str, points: Mapping[str, Sequence[str]]) -> dict[str, st
 
 
 def _names_a_sister(text: str, asset: str, point: str | None) -> bool:
-    """`P-101B` and `P-101-2` are not `P-101`."""
+    """Whether the words name a similar machine: `P-101B` and `P-101-2` are not `P-101`."""
     between = r"[\W_]*"
     after = re.search(between.join(map(re.escape, _words(asset))) + r"(?!\d)(.*)", text.casefold(), re.DOTALL)
     rest, own = after[1] if after else "", _words(point or "")

@@ -95,7 +95,7 @@ def _header(block: bytes) -> dict[str, Any]:
 
 
 def _numbers(text: bytes) -> np.ndarray:
-    """Of any width. Those that fill their field touch the next."""
+    """Reads numbers of any width. One that fills its field has no space before the next."""
     text = text.replace(b"D", b"E").replace(b"d", b"e")
     return np.array(re.sub(rb"[Ee][-+]\d+?(?=\d\.)|\d(?=[-+])", rb"\g<0> ", text).split(), float)
 

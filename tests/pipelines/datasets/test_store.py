@@ -273,7 +273,7 @@ class TestAdding:
         assert [reread_sources(workspace, "pumps") for _ in range(2)] == [1, 0]
         manifest.unlink()
         assert reread_sources(workspace, "pumps") == 0
-        assert "is not there" in caplog.text
+        assert "is missing, so it is skipped" in caplog.text
         assert held(workspace) == MAY | {"c.npy": ("outer", 5)}
 
     def test_replaced_sources_are_not_reread(self, workspace, survey):

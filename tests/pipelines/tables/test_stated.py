@@ -209,3 +209,13 @@ def test_a_unit_for_fractions_of_full_scale_asks_for_the_scale(
     [entry] = read_recordings(tmp_path / "a.wav", parse_options(options | {"asset": "P-1"}), plant)
     entry.read()
     assert ("full scale is taken as 1 g" in caplog.text) == is_told
+
+
+@pytest.mark.parametrize(
+    ("options", "gain"), [({}, 10), ({"unit": "g"}, 1), ({"unit": "g", "scale": "2"}, 2)]
+)
+def test_a_unit_that_sets_the_plants_scale_aside_is_reported(options, gain, wave, saved, caplog):
+    plant = Plant(machines={"P-1": {"points": {"DE": {"unit": "g", "scale": 10}}}})
+    [entry] = read_recordings(saved(), parse_options(options | {"asset": "P-1"}), plant)
+    assert entry.read().channels[0].samples == pytest.approx(gain * wave)
+    assert ("scale of 10 is not applied" in caplog.text) == (gain == 1)
