@@ -33,6 +33,8 @@ def record(
         asset = statuses.one_asset(change.database, name)
         latest = asset.latest.time or now
         _check(asset, kind, time, point, max(latest_possible(), latest))
+        if kind == "retire" and axis:
+            _check_axis(asset, point, axis)
         if kind == "repair":  # it sorts before the readings of its time
             time = time or max(now, latest + timedelta(seconds=1))
             place = time.isoformat(timespec="microseconds")
@@ -99,6 +101,16 @@ def _check(asset: Asset, kind: Kind, time: datetime | None, point: str | None, l
         problems.append(Problem(f"{asset.name} has no readings at {point!r}", remedy, field="point"))
     if problems:
         raise InputError(*problems)
+
+
+def _check_axis(asset: Asset, point: str | None, axis: str) -> None:
+    read = (
+        state.axis for name, state in asset.states if not point or asset_key(name or "") == asset_key(point)
+    )
+    if axis not in read:
+        raise refusal(
+            f"{asset.name} has no readings on the axis {axis!r} there", "Leave it out", field="axis"
+        )
 
 
 def _touch(change: Change, action: Row) -> None:

@@ -137,5 +137,6 @@ def test_what_a_person_does_is_recorded_by_a_command_and_can_be_taken_back(
     assert fleet(faultlens) == {"P-1": ("learning", 12)}
     faultlens("history", "undo", action_id)
     assert fleet(faultlens) == {"P-1": ("warning", 12)}
+    faultlens("history", "retire", "P-1", "--axis", "h", status=2)
     faultlens("history", "retire", "P-1")
     assert fleet(faultlens) == {}
