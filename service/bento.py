@@ -1,18 +1,23 @@
-"""The application as a BentoML service, for `faultlens serve` and inside a bento."""
+"""The application as a BentoML service, for `faultlens serve`, for `bentoml serve` and inside a bento."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import bentoml
 from starlette.types import Receive, Scope, Send
 
-from pipelines.registry import Registry
-from pipelines.registry.bundle import BUNDLED_SETTINGS
+from faultlens.errors import InputError
+from pipelines.registry import Registry, Version
+from pipelines.registry.bundle import BUNDLED_SETTINGS, champions_to_bundle
 from pipelines.workspace import Workspace
+from pipelines.workspace.environment import SAFE_DEFAULTS
+from pipelines.workspace.params import load_params
 from schemas.service import ServiceSettings
 from service.app import create_app
 from service.guard import Guard
+from service.image import ServingImage
 from service.site import Site
 
 WORKSPACE_VARIABLE = "FAULTLENS_WORKSPACE"
@@ -28,7 +33,7 @@ class _Service(bentoml.Service):
         return app
 
 
-def create_service(site: Site) -> bentoml.Service:
+def create_service(site: Site, **for_building: Any) -> bentoml.Service:
     """It has no BentoML API of its own, since those can fetch URLs and unpickle."""
 
     class Faultlens:
@@ -45,10 +50,30 @@ def create_service(site: Site) -> bentoml.Service:
     async def everything(scope: Scope, receive: Receive, send: Send) -> None:
         await app(scope, receive, send)
 
-    service = _Service("faultlens", config={"metrics": {"enabled": False}}, inner=Faultlens)
+    config: Any = {"metrics": {"enabled": False}}
+    if site.token is None:  # BentoML's own default is every address
+        config["http"] = {"host": "127.0.0.1"}
+    service = _Service("faultlens", config=config, inner=Faultlens, **for_building)
     service.mount_asgi_app(everything)
     service.add_asgi_middleware(Guard, site=site)
     return service
+
+
+def workspace_service() -> bentoml.Service:
+    """Of the workspace that holds the current folder. `--arg champions=A,B` picks those for a build."""
+    workspace = Workspace.find()
+    registry, params = Registry(workspace), load_params(workspace)
+    names = [name for name in getattr(bentoml.use_arguments(), "champions", "").split(",") if name]
+    versions: list[Version] = []
+    with suppress(InputError):  # that stops a build later on, but the service works without champions
+        versions = champions_to_bundle(registry, names)
+    return create_service(
+        Site(workspace, registry, params.service, params),
+        image=ServingImage(registry=registry, names=names),
+        description="\n".join(f"- {each.name} {each.id}: {each.card.summary}" for each in versions),
+        labels={"champions": " ".join(f"{each.name}:{each.id}" for each in versions)},
+        envs=[{"name": name, "value": value} for name, value in SAFE_DEFAULTS.items()],
+    )
 
 
 def bundled_service(folder: Path) -> bentoml.Service:

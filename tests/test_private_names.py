@@ -23,6 +23,13 @@ def test_bentoml_gives_a_services_application_with_its_middleware():
     assert all(inspect.isclass(each.cls) for each in service.to_asgi(True).user_middleware)
 
 
+def test_bentoml_can_be_made_to_ask_again_whether_it_may_track():
+    from bentoml._internal.utils.analytics.usage_stats import do_not_track
+
+    do_not_track.cache_clear()
+    assert do_not_track()
+
+
 def test_prefect_has_a_server_to_embed_and_queues_to_drain():
     from prefect.events.worker import EventsWorker
     from prefect.logging.handlers import APILogWorker

@@ -1,7 +1,6 @@
 """faultlens drift"""
 
 import argparse
-import gc
 from typing import Any
 
 from cli.input_options import add_input_options, input_options, plant_of
@@ -9,7 +8,6 @@ from cli.output import print_json, print_table, print_text, progress
 from faultlens.errors import refusal
 
 MOST_FEATURES = 4
-OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 def register(subparsers: Any) -> None:
@@ -28,17 +26,6 @@ def register(subparsers: Any) -> None:
 
 
 def drift(arguments: argparse.Namespace) -> None:
-    # Most of the time goes into imports, whose objects the garbage collector would search again and again.
-    thresholds = gc.get_threshold()
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
-    try:
-        _check(arguments)
-    finally:
-        gc.freeze()  # or it would search them once more at the exit
-        gc.set_threshold(*thresholds)
-
-
-def _check(arguments: argparse.Namespace) -> None:
     from datetime import UTC, datetime, timedelta
 
     from faultlens.messages import placed

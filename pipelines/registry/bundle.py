@@ -1,6 +1,5 @@
 """A bento of this installation's code, its dependencies' versions and the champions, and nothing else."""
 
-import importlib.metadata
 import shutil
 import subprocess
 import sys
@@ -8,30 +7,17 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-import yaml
-from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name
-
 from faultlens.errors import refusal
 from pipelines.registry import Registry, Version
 from pipelines.registry.record import Record
 from pipelines.registry.version import CARD, CHECKSUMS, MODEL, PLUGINS, REFERENCE, REPORT
 from pipelines.workspace import Workspace
-from pipelines.workspace.environment import SAFE_DEFAULTS, tool_environment
+from pipelines.workspace.environment import tool_environment
+from pipelines.workspace.init import TEMPLATES
 from pipelines.workspace.params import load_params
 
-BUNDLED_SETTINGS = "service.json"
+BUNDLED_SETTINGS, BENTOFILE = "service.json", "bentofile.yaml"
 PACKAGES = ("faultlens", "schemas", "pipelines", "service")
-ONLY_FOR_TRAINING = ("dvc", "pooch", "prefect", "pymc", "uv")
-
-ENTRY = '''"""What `bentoml serve` loads."""
-
-from pathlib import Path
-
-from service.bento import bundled_service
-
-service = bundled_service(Path(__file__).parent)
-'''
 
 
 @dataclass(frozen=True)
@@ -42,84 +28,61 @@ class Bundle:
 
 
 def build_bundle(workspace: Workspace, names: list[str], output: Path | None) -> Bundle:
-    """Of the named champions, or of all. The file is `output`, by default in the workspace."""
-    registry = Registry(workspace)
-    versions = [registry.champion(name) for name in dict.fromkeys(names or registry.champions())]
-    if not versions:
-        raise refusal("There is no champion to bundle", "Train one with `faultlens run`")
+    """`bentoml build` and `bentoml export`. The file is `output`, by default in the workspace."""
+    versions = champions_to_bundle(Registry(workspace), names)
+    load_params(workspace)  # refused here in plain words
     if output and (output.exists() or not output.absolute().parent.is_dir()):
         raise refusal("It exists already, or its folder does not", "Choose another --output", file=output)
+    # A workspace of release 0.1.0 has none.
+    bentofile = own if (own := workspace.root / BENTOFILE).exists() else TEMPLATES / BENTOFILE
+    chosen = f"champions={','.join(version.name for version in versions)}"
 
-    # Outside the workspace, whose ignore files and settings BentoML would otherwise find.
     with tempfile.TemporaryDirectory(prefix="faultlens-bundle-") as scratch:
-        context, archive = Path(scratch, "context"), Path(scratch, "faultlens.bento")
-        _copy_code(context)
-        _copy_champions(registry, versions, Registry(Workspace(context)))
-        (context / BUNDLED_SETTINGS).write_text(load_params(workspace).service.model_dump_json(indent=1))
-        (context / "entry.py").write_text(ENTRY)
-        (context / "bentofile.yaml").write_text(yaml.safe_dump(_bentofile(versions)))
-
-        environment = tool_environment(workspace) | {"BENTOML_HOME": str(Path(scratch, "home"))}
-        tag = _bentoml(environment, context, "build", "--output", "tag").rpartition("__tag__:")[2].strip()
-        _bentoml(environment, context, "export", tag, str(archive))
+        archive, home = Path(scratch, "faultlens.bento"), Path(scratch, "home")
+        said = _bentoml(workspace, home, "build", "-f", str(bentofile), "--arg", chosen, "--output", "tag")
+        tag = said.rpartition("__tag__:")[2].strip()
+        _bentoml(workspace, home, "export", tag, str(archive))
         output = output or workspace.root / f"{tag.replace(':', '-')}.bento"
         shutil.move(archive, output)
     return Bundle(tag, output, versions)
 
 
-def pinned_requirements() -> list[str]:
-    """The installed versions of all that serving needs, followed down to the last dependency."""
-    wanted = [each for each in _requirements("faultlens", "") if each.name not in ONLY_FOR_TRAINING]
-    seen: set[tuple[str, str]] = set()
-    while wanted:
-        requirement = wanted.pop()
-        for extra in ("", *requirement.extras):
-            if (key := (canonicalize_name(requirement.name), extra)) not in seen:
-                seen.add(key)
-                wanted += _requirements(*key)
-    return sorted({f"{name}=={importlib.metadata.version(name)}" for name, _ in seen})
-
-
-def _requirements(distribution: str, extra: str) -> list[Requirement]:
-    stated = map(Requirement, importlib.metadata.requires(distribution) or ())
-    return [each for each in stated if each.marker is None or each.marker.evaluate({"extra": extra})]
-
-
-def _copy_code(context: Path) -> None:
-    installed = Path(__file__).parents[2]
-    for package in PACKAGES:
-        shutil.copytree(
-            installed / package, context / package, ignore=shutil.ignore_patterns("__pycache__", ".*")
-        )
-
-
-def _copy_champions(registry: Registry, versions: list[Version], bundled: Registry) -> None:
+def champions_to_bundle(registry: Registry, names: list[str]) -> list[Version]:
+    """Those of these names, or all."""
+    versions = [registry.champion(name) for name in dict.fromkeys(names or registry.champions())]
+    if not versions:
+        raise refusal("There is no champion to bundle", "Train one with `faultlens run`")
     for version in versions:
-        folder = bundled.folder(version.name) / version.id
         version.verify()
-        folder.mkdir(parents=True)
+    return versions
+
+
+def fill_bento(folder: Path, registry: Registry, versions: list[Version]) -> None:
+    """Puts the code, the service's settings and the champions into a bento's source folder."""
+    installed, bundled = Path(__file__).parents[2], Registry(Workspace(folder))
+    left_out = shutil.ignore_patterns("__pycache__", ".*")
+    for package in PACKAGES:
+        shutil.copytree(installed / package, folder / package, ignore=left_out, dirs_exist_ok=True)
+    (folder / BUNDLED_SETTINGS).write_text(load_params(registry.workspace).service.model_dump_json(indent=1))
+
+    for version in versions:
+        copy = bundled.folder(version.name) / version.id
+        copy.mkdir(parents=True, exist_ok=True)
         for file in (CARD, MODEL, REFERENCE, CHECKSUMS, REPORT, PLUGINS):
             if (version.folder / file).exists():
-                shutil.copyfile(version.folder / file, folder / file)
+                shutil.copyfile(version.folder / file, copy / file)
     history = [decision for version in versions for decision in registry.history(version.name)]
     Record.of(history).write(bundled.workspace.registry)
 
 
-def _bentofile(versions: list[Version]) -> dict:
-    return {
-        "service": "entry:service",
-        "description": "\n".join(f"- {each.name} {each.id}: {each.card.summary}" for each in versions),
-        "labels": {"champions": " ".join(f"{each.name}:{each.id}" for each in versions)},
-        "include": ["*"],
-        "python": {"packages": pinned_requirements(), "lock_packages": False},
-        "envs": [{"name": name, "value": value} for name, value in SAFE_DEFAULTS.items()],
-    }
-
-
-def _bentoml(environment: dict[str, str], folder: Path, *arguments: str) -> str:
-    command = [sys.executable, "-m", "bentoml", *arguments]
+def _bentoml(workspace: Workspace, home: Path, *arguments: str) -> str:
     done = subprocess.run(
-        command, cwd=folder, env=environment, capture_output=True, errors="replace", check=False
+        [sys.executable, "-m", "bentoml", *arguments],
+        cwd=workspace.root,
+        env=tool_environment(workspace) | {"BENTOML_HOME": str(home)},
+        capture_output=True,
+        errors="replace",
+        check=False,
     )
     if done.returncode:
         raise OSError(f"`bentoml {arguments[0]}` failed: {done.stderr.strip().rpartition(chr(10))[2]}")

@@ -8,6 +8,7 @@ from faultlens.errors import InputError
 from faultlens.plain import to_plain
 from faultlens.plugins import IN_USE
 from faultlens.tables import operating_columns
+from pipelines.registry.bento_model import description
 from pipelines.registry.lineage import lineage_of
 from pipelines.registry.record import now
 from pipelines.registry.sharing import gives_plain_numbers
@@ -112,13 +113,9 @@ def _save(registry: Registry, card: Card, files: dict[str, bytes]) -> Version:
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir(parents=True)
     home = registry.folder(card.name)
-    metadata = {"score": card.summary, "features": card.features, "classes": card.classes}
-    metadata |= {
-        f"balanced_accuracy_{split}": each["balanced_accuracy"] for split, each in card.scores.items() if each
-    }
     try:
         with bentoml.models.create(
-            f"{home.name}:{card.version}", metadata=metadata, _model_store=ModelStore(draft)
+            f"{home.name}:{card.version}", **description(card), _model_store=ModelStore(draft)
         ):
             pass
         saved = draft / home.name / card.version

@@ -14,6 +14,7 @@ FILES = {
     ".dvcignore": "dvcignore",
     ".dvc/.gitignore": "dvc-gitignore",
     ".dvc/config": "dvc-config",
+    "bentofile.yaml": "bentofile.yaml",
     "dvc.yaml": "dvc.yaml",
     "params.yaml": "params.yaml",
 }

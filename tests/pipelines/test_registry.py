@@ -61,6 +61,10 @@ def test_a_version_is_in_bentomls_store_and_needs_nothing_outside_its_folder(reg
 
     offer(registry, pump_table())
     stored = ModelStore(registry.workspace.registry / "models").get("pumps:latest")
+    version = registry.champion("Pumps")
+    assert stored.load_model().features == version.model.features
+    assert stored.info.labels["classifier"] == version.card.classifier
+    assert stored.info.metadata["scores"][version.card.headline].items() <= version.card.score.items()
     alone = Version(shutil.copytree(stored.path, tmp_path / "elsewhere"))
     shutil.rmtree(registry.workspace.root)
     assert (alone.name, alone.id) == ("Pumps", "v0001")
