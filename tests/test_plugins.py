@@ -14,7 +14,9 @@ from faultlens.plugins import KNOWN, use_plugins
 from faultlens.signals.recording import Channel, Recording
 from faultlens.training import SearchSettings, train
 from pipelines.registry import Registry
+from pipelines.registry.bundle import fill_bento
 from pipelines.stages import code, simulate
+from pipelines.workspace import Workspace
 from pipelines.workspace.params import load_params
 
 EXAMPLE = re.search(
@@ -103,5 +105,9 @@ def test_a_version_keeps_its_plugin_when_the_file_changes(
     assert changed == ["features", "evaluate", "train", "report"]
 
     tone = Recording((Channel(np.sin(2 * np.pi * 50 * np.arange(24000) / 12000 + 0.1), 12000),), rpm=1800)
-    diagnosis = Registry(workspace).champion(name).model.diagnose_recording(tone, "tone")
-    assert diagnosis.features == {"vibration_crossing_rate": pytest.approx(100, abs=2)}
+    bento = Workspace(tmp_path / "bento")
+    fill_bento(bento.root, Registry(workspace), [Registry(workspace).champion(name)])
+    for place in (workspace, bento):
+        KNOWN.clear()
+        diagnosis = Registry(place).champion(name).model.diagnose_recording(tone, "tone")
+        assert diagnosis.features == {"vibration_crossing_rate": pytest.approx(100, abs=2)}
