@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -10,14 +11,20 @@ RATE_HZ, RPM = 12_000, 1740
 OPTIONS = ["--rate", str(RATE_HZ), "--rpm", str(RPM), "--bearing", "SKF 6205-2RS"]
 
 
-@pytest.fixture(autouse=True)
-def signals(tmp_path, monkeypatch):
-    """A folder that is no workspace, with a sound bearing's signal and an outer-race fault's."""
-    monkeypatch.chdir(tmp_path)
+@pytest.fixture(scope="module")
+def written(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("signals")
     noise = np.random.default_rng(0).standard_normal(2 * RATE_HZ)
     since_impact = np.arange(len(noise)) / RATE_HZ * RPM / 60 * 3.585 % 1
-    np.savetxt("sound.csv", noise + np.sin(2 * np.pi * RPM / 60 * np.arange(len(noise)) / RATE_HZ))
-    np.savetxt("worn.csv", noise * (1 + 5 * np.exp(-10 * since_impact)))
+    np.savetxt(folder / "sound.csv", noise + np.sin(2 * np.pi * RPM / 60 * np.arange(len(noise)) / RATE_HZ))
+    np.savetxt(folder / "worn.csv", noise * (1 + 5 * np.exp(-10 * since_impact)))
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def signals(written, tmp_path, monkeypatch):
+    """A folder that is no workspace, with a sound bearing's signal and an outer-race fault's."""
+    monkeypatch.chdir(shutil.copytree(written, tmp_path, dirs_exist_ok=True))
 
 
 def test_a_signal_file_gets_a_verdict_and_a_page_outside_a_workspace(capsys):
@@ -93,7 +100,8 @@ def test_an_unusable_signal_still_gets_its_page(samples):
     ],
 )
 def test_refusals_name_the_remedy(options, remedy, capsys):
-    assert main(["inspect", "worn.csv", *options]) == 2
+    np.savetxt("short.csv", np.arange(5.0))  # its page has next to nothing to draw
+    assert main(["inspect", "short.csv", *options]) == 2
     assert remedy in capsys.readouterr().err
 
 

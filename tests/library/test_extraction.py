@@ -19,11 +19,13 @@ from faultlens.features import (
     FeatureSettings,
     Outline,
     extract,
+    extraction,
     outline,
     plan_recipe,
     signal_faults,
 )
 from faultlens.features.cutting import cut
+from faultlens.signals import quality
 from faultlens.signals.recording import Channel, Recording
 
 
@@ -147,9 +149,12 @@ def test_a_short_recording_gives_one_window_down_to_a_revolution():
 
 
 @pytest.mark.parametrize("rate_hz", [51200, 12000])
-def test_a_long_recording_on_disk_is_read_in_pieces(tmp_path, rate_hz):
-    samples = np.memmap(tmp_path / "long", np.float32, "w+", shape=51200 * 300)
-    samples.reshape(300, -1)[:] = noise(1, 51200).samples
+def test_a_long_recording_on_disk_is_read_in_pieces(tmp_path, rate_hz, monkeypatch):
+    # Pieces of a quarter of their size let a recording of one minute show it.
+    for module in (extraction, quality):
+        monkeypatch.setattr(module, "SAMPLES_AT_ONCE", module.SAMPLES_AT_ONCE // 4)
+    samples = np.memmap(tmp_path / "long", np.float32, "w+", shape=51200 * 60)
+    samples.reshape(60, -1)[:] = noise(1, 51200).samples
     recording, recipe = running(Channel(samples, 51200)), plan(running(noise(rate_hz=rate_hz)))
     # The features of the whole recording hold up to 2,000 revolutions at once.
     recipe = recipe.only(info.family for info in recipe.describe().values() if not info.of_recording)
@@ -158,8 +163,8 @@ def test_a_long_recording_on_disk_is_read_in_pieces(tmp_path, rate_hz):
     rows, faults = len(extract(recording, recipe)), signal_faults(recording, recipe)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert (rows, faults) == (300, [])
-    assert peak < samples.nbytes * 0.6
+    assert (rows, faults) == (60, [])
+    assert peak < samples.nbytes * 0.75
 
 
 def test_the_settings_import_nothing_heavy():
