@@ -63,12 +63,13 @@ GOALS = {
     "14 unchanged recordings of the trained motors, of every class": ("stable", 0.8, 1),
     "14 such recordings that name no assets": ("stable", 0.8, 1),
     "14 unchanged recordings of other motors, of every class": ("stable", 0.8, 1),
-    "14 of the trained motors' recordings, one feature up by 1.5 deviations": (
+    "the model's first feature up by 1.5 deviations, in 14 recordings": (
         "stable",
         0,
         0.2,
     ),
     "the same shift in other motors": ("stable", 0, 0.2),
+    "the same shift in other motors, with labels": ("stable", 0, 0.2),
     "`cwru`, only healthy recordings' later halves": ("drift", 0, 0),
     "`cwru`, the later halves at one load, with and without the assets' names": ("stable", 0.8, 1),
 }
@@ -120,13 +121,16 @@ def _motor_draws(
         "14 unchanged recordings of the trained motors, of every class": lambda: of_every_class(again),
         "14 such recordings that name no assets": lambda: of_every_class(again).drop(columns="asset"),
         "14 unchanged recordings of other motors, of every class": lambda: of_every_class(others),
-        "14 of the trained motors' recordings, one feature up by 1.5 deviations": lambda: shifted(
+        "the model's first feature up by 1.5 deviations, in 14 recordings": lambda: shifted(
             of_every_class(again)
         ),
         "the same shift in other motors": lambda: shifted(of_every_class(others)),
+        "the same shift in other motors, with labels": lambda: shifted(of_every_class(others)),
     }
     return {
-        kind: assess_drift(model, reference, draw().drop(columns="label")).status
+        kind: assess_drift(
+            model, reference, draw().drop(columns=[] if "with labels" in kind else "label")
+        ).status
         for kind, draw in batches.items()
     }
 

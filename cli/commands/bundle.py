@@ -8,7 +8,9 @@ from cli.output import print_table, print_text, progress
 
 
 def register(subparsers: argparse._SubParsersAction) -> None:
-    parser = subparsers.add_parser("bundle", help="a bento of the champions, to deploy elsewhere")
+    parser = subparsers.add_parser(
+        "bundle", help="pack the service and its models, to run on another computer"
+    )
     parser.add_argument("names", metavar="NAME", nargs="*", help="the champions to include; all by default")
     parser.add_argument("--output", metavar="FILE", type=Path, help="by default in the workspace")
     parser.set_defaults(handler=handle)

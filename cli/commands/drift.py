@@ -11,7 +11,9 @@ MOST_FEATURES = 4
 
 
 def register(subparsers: Any) -> None:
-    parser = subparsers.add_parser("drift", help="new data against a champion's training data")
+    parser = subparsers.add_parser(
+        "drift", help="check whether new data is still like a model's training data"
+    )
     parser.add_argument("name", metavar="NAME", help="the data set whose champion is checked")
     parser.add_argument(
         "path",

@@ -8,7 +8,7 @@ from faultlens.errors import refusal
 
 
 def register(subparsers: argparse._SubParsersAction) -> None:
-    parser = subparsers.add_parser("serve", help="the HTTP API and the web page")
+    parser = subparsers.add_parser("serve", help="start the web page and the HTTP API")
     parser.add_argument("--host", default="127.0.0.1", help="any other address needs FAULTLENS_TOKEN")
     parser.add_argument("--port", type=int, default=3000, help="3000 by default; 0 takes a free one")
     parser.add_argument("--workers", type=int, default=1, help="processes that answer; 1 by default")

@@ -1,6 +1,7 @@
 """The training data and the new data, each row placed in its recording, class, condition and group."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -40,13 +41,13 @@ class Batches:
     features: list[str]
     unit: str = "group"
 
-    @property
+    @cached_property
     def covered(self) -> np.ndarray:
         """The new rows whose condition training has."""
         trained, new = self.reference.places, self.new.places
         return (~new["outside"] & new["condition"].isin(trained["condition"])).to_numpy()
 
-    @property
+    @cached_property
     def compared(self) -> np.ndarray:
         """The new rows whose class training has at that same condition."""
         trained, new = (

@@ -16,7 +16,7 @@ from faultlens.drift.settings import DriftSettings
 TESTS_PER_FEATURE = 3
 FEWEST_GROUPS = 3
 # A real shift lies within the margin this often, on each side.
-CONFIDENCE = 0.8
+CONFIDENCE = 0.9
 # In standard deviations: a large shift, and how far from the others one group may pull the estimate.
 LARGE = 3.0
 PULL = 1.5
@@ -57,9 +57,10 @@ class Comparison:
         places = pd.concat([trained, batches.new.places.loc[rows, columns]], ignore_index=True)
         members = places.groupby(columns, sort=False).ngroup().to_numpy()
         self._trained, self._new = members[: len(trained)], members[len(trained) :]
-        # These three have an entry for each member.
+        # These have an entry for each member.
         places = places.drop_duplicates()
         self._cell = places.groupby(columns[:-1], sort=False).ngroup().to_numpy()
+        self._machine = places.groupby(columns[1:], sort=False).ngroup().to_numpy()
         self._label = pd.factorize(places["label"])[0]
         self._group, self._group_names = pd.factorize(places["group"])
         self._trained_groups_of_label = trained.groupby("label", sort=False)["group"].nunique().to_numpy()
@@ -67,11 +68,14 @@ class Comparison:
     def shift(self, feature: str) -> Shift | None:
         """None if no row can be compared."""
         trained, new = self._batches.reference.values(feature), self._batches.new.values(feature)[self._rows]
+        if np.isnan(new).all():
+            return None
         members = len(self._cell)
         before, after = _means(self._trained, trained, members), _means(self._new, new, members)
         is_known = ~np.isnan(before)
         expected = np.where(is_known, before, _means(self._cell, before)[self._cell])
-        changes = (after - expected) / self._spread(trained, expected)
+        spread = self._spread(trained, expected)
+        changes = (after - expected) / spread
         is_seen = ~np.isnan(changes)
         if not is_seen.any():
             return None
@@ -94,7 +98,8 @@ class Comparison:
         if p_value < self._settings.false_alarm_rate:
             size = tested_size
         surest = min(outcomes, key=lambda each: each.margin)
-        margin = max(abs(surest.size) + surest.margin - abs(size), 0)
+        at_most = max(abs(surest.size), self._whatever_the_class(before, after, spread)) + surest.margin
+        margin = max(at_most - abs(size), 0)
         showing = self._group_names[
             np.sign(size) * of_groups >= max(abs(size) / 2, self._settings.least_shift)
         ]
@@ -109,6 +114,15 @@ class Comparison:
         # A feature that was constant has no spread to measure by, and a change of it counts as far outside.
         return np.where(spread > 1e-9 * np.abs(expected), spread, np.inf)
 
+    def _whatever_the_class(self, before: np.ndarray, after: np.ndarray, spread: np.ndarray) -> float:
+        """How far the known groups moved from their own past, also those that now have another class.
+
+        A shift can change the guessed classes, and so hide. A large change is taken for a real new fault.
+        """
+        changes = (after - _means(self._machine, before)[self._machine]) / spread
+        of_groups = _present(_means(self._group, np.where(np.abs(changes) < 2 * LARGE, changes, np.nan)))
+        return abs(_typical(of_groups)) if len(of_groups) >= FEWEST_GROUPS else 0.0
+
     def _paired_test(self, before: np.ndarray, after: np.ndarray, changes: np.ndarray) -> "_Outcome":
         """Student's t on each group's change: relative for a level, or the loudest machine alone counts."""
         tested = of_groups = _present(_means(self._group, changes))
@@ -118,6 +132,8 @@ class Comparison:
         if (before[pairs] > 0).all() and (after[pairs] > 0).all():
             tested = _present(_means(self._group[pairs], np.log(after[pairs]) - np.log(before[pairs])))
         t = abs(tested.mean()) / max(tested.std(ddof=1) / np.sqrt(count), 1e-100)
+        # Among many features, a few pairs agree closely on one by luck, so they are granted some scatter.
+        t = min(t, abs(of_groups.mean()) * np.sqrt(count) / self._settings.least_shift)
         error = _pulled_in(of_groups).std(ddof=1) / np.sqrt(count)
         p_value = 2 * special.stdtr(count - 1, -t) if count >= FEWEST_GROUPS else 1.0
         return _Outcome(p_value, _typical(of_groups), special.stdtrit(count - 1, CONFIDENCE) * error)

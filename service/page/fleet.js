@@ -101,7 +101,7 @@ function line(asset) {
       el("p", el("strong", title), more),
       label && el("p.priority", label),
       asset.faults.length > 0 && el("p.note", action),
-      asset.forecast && el("p.note", `At this pace, the alarm limit is reached about ${day(asset.forecast.time)}.`),
+      asset.forecast && el("p.note", `At this pace, the alarm limit is reached about ${day(asset.forecast.time)}. It may be as soon as ${day(asset.forecast.earliest)}.`),
     ),
     el("div.figures",
       asset.velocity_mm_s && el("p", el("strong", `${level(asset.velocity_mm_s)} mm/s`), el("span.note", ` zone ${asset.zone}`)),

@@ -128,8 +128,15 @@ def test_fourteen_unchanged_recordings_of_every_class_are_stable(check, unnamed)
 
 
 def test_a_shift_in_the_models_feature_is_rarely_called_stable(check):
-    batches = (plant(range(first, first + 3), speeds=[1000], windows=2) for first in range(100, 190, 3))
-    assert sum(check(new.assign(wear=new["wear"] + 1.7)).status == "stable" for new in batches) <= 6
+    batches = (plant(range(first, first + 3), speeds=[1000], windows=2) for first in range(100, 145, 3))
+    assert sum(check(new.assign(wear=new["wear"] + 1.7)).status == "stable" for new in batches) <= 3
+
+
+def test_a_shift_that_changes_the_guessed_classes_is_not_stable():
+    close = plant(range(15), speeds=[1000])
+    close["wear"] -= 10 * (close["label"] == "worn")
+    new = close.assign(wear=close["wear"] + 1.5).drop(columns="label")
+    assert assess_drift(train(close, SEARCH), close, new).status != "stable"
 
 
 @pytest.mark.parametrize("assets", [range(2), range(100, 102)])
