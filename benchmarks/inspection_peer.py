@@ -1,6 +1,7 @@
 """Times `diagnose_vibration` of predictive-maintenance-mcp. It has its own interpreter, and starts no server.
 
-Each line of the input names a .npy file, with its rate and speed. The answer is a line with the seconds.
+Each line of the input has a .npy file, its rate, its speed, and whether the bearing is given.
+The answer is a line with the seconds.
 """
 
 import json
@@ -26,12 +27,16 @@ def main(project: Path) -> None:
 
     logging.disable(logging.WARNING)
     for line in sys.stdin:
-        path, rate_hz, rpm = json.loads(line)
+        path, rate_hz, rpm, has_bearing = json.loads(line)
         samples = np.load(path)
         start = time.perf_counter()
-        result = diagnose_vibration(samples, rate_hz, rpm, bearing_id="6203", signal_unit="g")
+        result = diagnose_vibration(
+            samples, rate_hz, rpm, bearing_id="6203" if has_bearing else None, signal_unit="g"
+        )
         seconds = time.perf_counter() - start
-        assert result["bearing_faults"] and result["iso_severity"]["status"] == "assessed"
+        assert (
+            bool(result["bearing_faults"]) == has_bearing and result["iso_severity"]["status"] == "assessed"
+        )
         print(seconds, flush=True)
 
 
