@@ -30,5 +30,5 @@ def handle(arguments: argparse.Namespace) -> None:
         "On the other machine, in a new Python environment:\n"
         "  mkdir bento && tar -xf " + shlex.quote(bundle.file.name) + " -C bento\n"
         "  pip install -r bento/env/python/requirements.txt\n"
-        '  BENTOML_DO_NOT_TRACK=true bentoml serve "$PWD/bento" --host 127.0.0.1'
+        '  bentoml serve "$PWD/bento"'
     )
