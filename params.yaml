@@ -33,9 +33,9 @@ drift:
   far_factor: 3.0  # one recording this many times as far out as any in training is drift
   false_alarm_rate: 0.02  # of the tests for a shift, all features together
   least_shift: 0.5  # a smaller one is ignored, however certain
-  detectable_shift: 1.5  # `stable` needs enough data to find a shift of this size,
+  detectable_shift: 1.5  # `stable` needs data that speaks against a shift of this size,
   least_rows: 10  # and at least this many rows
-  keep_reports: 30  # per data set; each takes about 6 MB
+  keep_reports: 30  # per data set; each takes about 4 MB
 
 # For `faultlens serve`, which reads them when it starts.
 service:

@@ -29,5 +29,5 @@ class ServingImage(Image):
         except InputError as error:
             raise BentoMLException(str(error)) from None
         self.python_requirements += "\n".join([*serving_requirements(versions), ""])
-        self.commands = list(dict.fromkeys(self.commands))  # each copy of an image repeats its first one
+        self.commands[:] = dict.fromkeys(self.commands)  # each copy of an image repeats its first one
         return super().freeze(bento_fs, *arguments, **options)

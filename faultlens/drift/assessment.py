@@ -96,7 +96,7 @@ def assess_drift(
         shares=shares,
         counts=counts,
         far=far_recordings(far),
-        assets=_assets(batches.new.table, {"far": is_far, "new_condition": outside} | shown_by),
+        assets=_assets(batches.new.table, {"far": is_far, "new_condition": outside, **shown_by}),
         unexplained=bool(shifted or (is_far & batches.covered).any()),
         unit=batches.unit,
         notes=list(_notes(model, batches, conditions, counts)),

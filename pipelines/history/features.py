@@ -34,7 +34,8 @@ def feature_table(history: History, version: Version, since: datetime | None = N
     """
     numbers, watched = diagnoses.distinct_since(history, version.name, since), version.model.watched
     values = np.full((len(watched), len(numbers)), np.nan)
-    described, usable = [], []
+    described: list[pd.DataFrame] = []
+    usable: list[int] = []
     for piece in pieces(numbers, READ_AT_ONCE):
         rows = []
         for number, logged in diagnoses.by_numbers(history, piece).items():
