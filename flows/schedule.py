@@ -13,7 +13,7 @@ from prefect.schedules import Cron
 from prefect.types.entrypoint import EntrypointType
 
 from faultlens.errors import InputError, refusal
-from flows.leftovers import CUT_OFF, clear_leftovers, remove_other_deployments
+from flows.leftovers import CUT_OFF, clear_leftovers, keep_ending_killed_runs, remove_other_deployments
 from flows.steps import StepFailed
 from flows.training import retrain
 from flows.watching import drift, monitor
@@ -33,7 +33,7 @@ def serve_deployments(settings: Schedule, on_deployed: Callable[[dict[str, str |
 
     # One run at a time. The runner holds the flows itself, and loads no code that the server names.
     runner = Runner(name="faultlens", limit=1)
-    cut_off = clear_leftovers(Workspace.find())
+    cut_off = clear_leftovers()
     deployed = [
         runner.add_flow(
             flow.with_options(on_failure=[_tell_failure], on_crashed=[_tell_failure]),
@@ -47,7 +47,15 @@ def serve_deployments(settings: Schedule, on_deployed: Callable[[dict[str, str |
     for name in cut_off:
         _tell(name, CUT_OFF, topic=None)
     on_deployed({flow.name: cron for flow, cron in crons.items()})
-    asyncio.run(runner.start())
+    asyncio.run(_serve(runner))
+
+
+async def _serve(runner: Runner) -> None:
+    tidying = asyncio.create_task(keep_ending_killed_runs(Workspace.find()))
+    try:
+        await runner.start()
+    finally:
+        tidying.cancel()
 
 
 def _tell_failure(flow: Flow, flow_run: FlowRun, state: State) -> None:

@@ -1,6 +1,5 @@
 """Prefect's server, in a thread of this process: it starts sooner, and no kill can leave it behind."""
 
-import gc
 import os
 import shutil
 import socket
@@ -13,6 +12,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from pipelines.workspace import Workspace
+from pipelines.workspace.environment import loading_libraries
 from pipelines.workspace.lock import exclusive
 from service.network import from_another_site, listen
 
@@ -38,19 +38,22 @@ def prefect_server(
 
 @contextmanager
 def _serving(workspace: Workspace, listener: socket.socket, has_token: bool, full: bool) -> Iterator[None]:
-    import uvicorn
-    from httpx import HTTPStatusError
-    from prefect.events.worker import EventsWorker
-    from prefect.logging.handlers import APILogWorker
-    from prefect.server.api.server import create_app
+    with loading_libraries():
+        import uvicorn
+        from httpx import HTTPStatusError
+        from prefect.events.worker import EventsWorker
+        from prefect.logging.handlers import APILogWorker
+        from prefect.server.api.server import create_app
 
     advice = f"If the disk is not full, delete {workspace.prefect}: it holds only the list of past runs."
-    with exclusive(workspace, "Prefect to start", "prefect"):
+    with exclusive(workspace, "Prefect to start", "prefect"), loading_libraries():
         ready = workspace.prefect / "ready"
-        if not ready.exists():  # a kill while Prefect makes its tables leaves a database that it cannot open
+        if not ready.exists():  # what a killed start has left may be of no use
             print("Setting up Prefect's database, once for this workspace.", file=sys.stderr)
+            from flows.database import make_database
+
             shutil.rmtree(workspace.prefect, ignore_errors=True)
-            workspace.prefect.mkdir()
+            make_database(workspace.prefect / "prefect.db")
         app = _guarded(create_app(ephemeral=not full, webserver_only=not full), has_token)
         server = uvicorn.Server(uvicorn.Config(app, log_level="critical", timeout_graceful_shutdown=2))
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
@@ -60,7 +63,6 @@ def _serving(workspace: Workspace, listener: socket.socket, has_token: bool, ful
                 raise OSError(f"Prefect did not start. {advice}")
             time.sleep(0.02)
         ready.touch()
-    gc.freeze()  # going through Prefect's objects would add a second to the exit
     try:
         yield
     except HTTPStatusError as error:

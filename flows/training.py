@@ -2,13 +2,14 @@
 
 from prefect import flow
 
-from flows.steps import StepFailed, alone, finish, outbox, publish, say, step
-from pipelines.registry import Registry, Version
+from flows.idle import history_state, note_finished, nothing_new
+from flows.steps import StepFailed, alone, attempt, finish, outbox, publish, say, step
+from pipelines.registry import Registry
 from pipelines.registry.gate import pass_gate
-from pipelines.registry.record import Decision
 from pipelines.registry.registration import register
 from pipelines.registry.sharing import share
 from pipelines.registry.standing import publish_reports
+from pipelines.stages.running import run_stage
 from pipelines.workspace import Workspace
 from pipelines.workspace.dvc import reproduce
 from pipelines.workspace.lock import exclusive
@@ -31,6 +32,7 @@ def retrain(names: list[str] | None = None) -> None:
 def _train_all(names: list[str] | None, scheduled: bool) -> None:
     workspace = Workspace.find()
     failures: list[StepFailed] = []
+    versions, history = {}, history_state(workspace)
     with exclusive(workspace, "the scheduled retraining" if scheduled else "`faultlens run`"):
         params = load_params(workspace)
         check_declared(names or [], params.datasets | params.simulation)
@@ -39,64 +41,100 @@ def _train_all(names: list[str] | None, scheduled: bool) -> None:
                 declare_dataset(workspace, name)
                 params = load_params(workspace)
             if scheduled:
-                failures += collect(workspace, params, name)
+                failures += collect(name, params)
             with alone(failures):
-                if not scheduled:
-                    _follow_corrections(workspace, params, name)
-                _train(workspace, params, name, scheduled)
-    finish(params, failures)
+                if not scheduled and workspace.history_file.exists() and name not in params.simulation:
+                    attempt(follow_corrections, name, params)
+                versions[name] = _train(name, params, scheduled)
+    if finish(params, failures) and not scheduled:
+        note_finished(workspace, versions, history)
 
 
-def collect(workspace: Workspace, params: Params, name: str) -> list[StepFailed]:
+def collect(name: str, params: Params) -> list[StepFailed]:
     """A source that cannot be read does not keep confirmed findings from training."""
-    from pipelines.datasets.store import reread_sources
-    from pipelines.history.training import export_findings
-
     failures: list[StepFailed] = []
     if name not in params.simulation:
-        for verb, work in (
-            ("reread its sources", reread_sources),
-            ("export confirmed findings", export_findings),
-        ):
+        for work in (reread, export):
             with alone(failures):
-                if added := step(params, name, verb, work, workspace, name):
-                    say(f"{name}: {added} new ({verb})")
+                if added := attempt(work, name, params):
+                    say(f"{name}: {added} new ({work.name})")
     return failures
 
 
-def _follow_corrections(workspace: Workspace, params: Params, name: str) -> None:
+def _train(name: str, params: Params, scheduled: bool) -> str:
+    """Gives the version's id."""
+    attempt(reproduce_stages, name, params)
+    version_id = attempt(register_version, name, params)
+    decision = attempt(promote, name, params, version_id, scheduled)
+    attempt(share_versions, name, params)
+    attempt(publish_results, name, params, version_id, decision)
+    return version_id
+
+
+@step("reread its sources", retries=2)
+def reread(name: str, params: Params) -> int:
+    from pipelines.datasets.store import reread_sources
+
+    return reread_sources(Workspace.find(), name)
+
+
+@step("export confirmed findings", retries=2)
+def export(name: str, params: Params) -> int:
+    from pipelines.history.training import export_findings
+
+    return export_findings(Workspace.find(), name)
+
+
+@step("follow corrected readings", retries=2)
+def follow_corrections(name: str, params: Params) -> None:
     """A model must not learn from a finding that was corrected or removed on the page."""
-    if workspace.history_file.exists() and name not in params.simulation:
-        from pipelines.history.training import export_findings
+    from pipelines.history.training import export_findings
 
-        step(params, name, "follow corrected readings", export_findings, workspace, name, True)
-
-
-def _train(workspace: Workspace, params: Params, name: str, scheduled: bool) -> None:
-    registry = Registry(workspace)
-    step(params, name, "reproduce", _reproduce, workspace, name)
-    version, is_new = step(params, name, "register", register, registry, name, params)
-    status = registry.status(name, version.id)
-    known = f"nothing new, it is still {version.id}" + ("" if status == "champion" else f" ({status})")
-    say(f"{name}: {f'registered {version.id}' if is_new else known}")
-    if decision := step(params, name, "promote", pass_gate, registry, version, params.gate, scheduled):
-        say(f"{name}: {decision.summary}")
-        outbox(params).announce(decision)
-    step(params, name, "hand the versions to git and DVC", share, registry, name)
-    step(params, name, "publish the reports", publish_reports, registry, name)
-    step(params, name, "publish the scores", _publish_scores, registry, version, decision)
+    export_findings(Workspace.find(), name, True)
 
 
-def _reproduce(workspace: Workspace, name: str) -> None:
-    reproduce(workspace, f"report@{name}", on_stage=lambda stage: say(f"{name}: {stage.partition('@')[0]}"))
+@step("reproduce")
+def reproduce_stages(name: str, params: Params) -> None:
+    def announce(stage: str) -> None:
+        say(f"{name}: {stage.partition('@')[0]}")
+
+    reproduce(Workspace.find(), f"report@{name}", on_stage=announce, run_stage=run_stage)
 
 
-def _publish_scores(registry: Registry, version: Version, decision: Decision | None) -> None:
-    card = version.card
+@step("register")
+def register_version(name: str, params: Params) -> str:
+    registry = Registry(Workspace.find())
+    version, is_new = register(registry, name, params)
+    known = nothing_new(name, version.id, registry.status(name, version.id))
+    say(f"{name}: registered {version.id}" if is_new else known)
+    return version.id
+
+
+@step("promote")
+def promote(name: str, params: Params, version_id: str, scheduled: bool) -> str:
+    """Gives the gate's decision in words."""
+    registry = Registry(Workspace.find())
+    if not (decision := pass_gate(registry, registry.version(name, version_id), params.gate, scheduled)):
+        return "This run changed nothing."
+    say(f"{name}: {decision.summary}")
+    outbox(params).announce(decision)
+    return decision.summary
+
+
+@step("hand the versions to git and DVC", retries=2)
+def share_versions(name: str, params: Params) -> None:
+    share(Registry(Workspace.find()), name)
+
+
+@step("publish the reports and scores")
+def publish_results(name: str, params: Params, version_id: str, decision: str) -> None:
+    registry = Registry(Workspace.find())
+    publish_reports(registry, name)
+    card = registry.version(name, version_id).card
     paragraphs = [
         f"{card.version} scores {card.summary}.",
         f"It uses {card.ranker}, {card.classifier} and the features {', '.join(card.features)}.",
-        decision.summary if decision else "This run changed nothing.",
-        f"The champion is {registry.champions().get(card.name, 'not chosen yet')}.",
+        decision,
+        f"The champion is {registry.champions().get(name, 'not chosen yet')}.",
     ]
-    publish(card.name, "scores", paragraphs, card.score_table())
+    publish(name, "scores", paragraphs, card.score_table())

@@ -8,7 +8,7 @@ from prefect import flow
 from faultlens.errors import InputError
 from faultlens.faults import RAISED
 from faultlens.faults.fault import in_words
-from flows.steps import StepFailed, alone, finish, outbox, publish, say, step
+from flows.steps import StepFailed, alone, attempt, finish, outbox, publish, say, step
 from flows.training import collect, retrain
 from pipelines.messages.receivers import Message
 from pipelines.registry import Registry
@@ -28,12 +28,12 @@ def drift(names: list[str] | None = None) -> None:
     to_retrain = []
     for name in names or registry.champions():
         with alone(failures):
-            drifted = step(params, name, "check for drift", _check, registry, params, name)
+            drifted = attempt(check_for_drift, name, params)
             if not drifted or name in params.simulation or name not in params.datasets:
                 continue
             with exclusive(workspace, "the drift check"):
-                failures += collect(workspace, params, name)
-                if step(params, name, "look for new labelled data", _has_new_data, registry, name):
+                failures += collect(name, params)
+                if attempt(has_new_data, name, params):
                     to_retrain.append(name)
                 else:
                     say(f"{name}: there is no new labelled data to retrain on")
@@ -43,11 +43,13 @@ def drift(names: list[str] | None = None) -> None:
     finish(params, failures)
 
 
-def _check(registry: Registry, params: Params, name: str) -> bool:
+@step("check for drift", retries=2)
+def check_for_drift(name: str, params: Params) -> bool:
     from pipelines.history.database import History
     from pipelines.history.features import feature_table
     from pipelines.reports.drift_checks import check_drift
 
+    registry = Registry(Workspace.find())
     days, champion = params.schedule.drift_days, registry.champion(name)
     since = datetime.now(UTC) - timedelta(days=days)
     table = feature_table(History.of(registry.workspace), champion, since)
@@ -70,38 +72,39 @@ def _check(registry: Registry, params: Params, name: str) -> bool:
     return result.status == "drift"
 
 
-def _has_new_data(registry: Registry, name: str) -> bool:
+@step("look for new labelled data")
+def has_new_data(name: str, params: Params) -> bool:
     """New since the last version, whether or not that was promoted."""
     from pipelines.datasets.store import load_dataset
     from pipelines.stages.ingest import content_hash
 
-    return (
-        content_hash(load_dataset(registry.workspace, name).content)
-        != registry.version(name).card.hashes["data"]
-    )
+    workspace = Workspace.find()
+    trained_on = Registry(workspace).version(name).card.hashes["data"]
+    return content_hash(load_dataset(workspace, name).content) != trained_on
 
 
 @flow(name="monitor")
 def monitor() -> None:
     """Adds the new rows of the monitored manifests to the history, and tells of new warnings and alarms."""
-    workspace = Workspace.find()
-    params = load_params(workspace)
+    params = load_params(Workspace.find())
     failures: list[StepFailed] = []
     for manifest in params.schedule.monitor_manifests:
         with alone(failures):
-            step(params, manifest, "monitor", _monitor, workspace, params, manifest)
+            attempt(follow_manifest, manifest, params)
     with alone(failures):
-        step(params, "fleet", "tell of alarms", _tell_of_alarms, params)
+        attempt(tell_of_alarms, "fleet", params)
     finish(params, failures)
 
 
-def _monitor(workspace: Workspace, params: Params, manifest: str) -> None:
+@step("monitor", retries=2)
+def follow_manifest(name: str, params: Params) -> None:
     from pipelines.history.route import following
     from pipelines.messages.alarms import queue_alarms
     from pipelines.reports.monitor import write_monitor_page
     from pipelines.tables.options import InputOptions
     from pipelines.workspace.plant import load_plant
 
+    workspace, manifest = Workspace.find(), name
     path, messages = workspace.root / manifest, outbox(params)
     page = workspace.page_about(path, "monitor/")
     with following(path, workspace, InputOptions(), load_plant(workspace)) as route:
@@ -116,7 +119,8 @@ def _monitor(workspace: Workspace, params: Params, manifest: str) -> None:
         raise InputError(*route.problems)
 
 
-def _tell_of_alarms(params: Params) -> None:
+@step("tell of alarms", retries=2)
+def tell_of_alarms(name: str, params: Params) -> None:
     """Also of readings that came in another way."""
     from pipelines.history.upkeep import prune
     from pipelines.messages.alarms import queue_alarms

@@ -5,7 +5,7 @@ import os
 import secrets
 from typing import TYPE_CHECKING
 
-from cli.output import print_json, print_table
+from cli.output import print_json, print_table, progress
 from faultlens.errors import InputError, refusal
 
 if TYPE_CHECKING:
@@ -13,7 +13,9 @@ if TYPE_CHECKING:
 
 
 def register(subparsers: argparse._SubParsersAction) -> None:
-    parser = subparsers.add_parser("run", help="train, register and promote: the main job")
+    parser = subparsers.add_parser(
+        "run", help="train a model on each data set, and use it if it is good enough"
+    )
     parser.add_argument(
         "names", metavar="NAME", nargs="*", help="by default your own data sets, or else the simulated rigs"
     )
@@ -22,8 +24,10 @@ def register(subparsers: argparse._SubParsersAction) -> None:
 
 
 def handle(arguments: argparse.Namespace) -> int:
-    from flows.server import prefect_server
+    from flows.idle import nothing_new, unchanged_versions
+    from pipelines.stages.warming import warming_workers
     from pipelines.workspace import Workspace
+    from pipelines.workspace.lock import exclusive
     from pipelines.workspace.params import check_declared, load_params
 
     workspace = Workspace.find()
@@ -33,17 +37,34 @@ def handle(arguments: argparse.Namespace) -> int:
         raise refusal("There is no data set to train on", "Add one with `faultlens data add`")
     check_declared(names, params.datasets | params.simulation)
 
-    status = 0
+    with exclusive(workspace, "`faultlens run`"):
+        if versions := unchanged_versions(workspace, names):
+            from pipelines.registry import Registry
+
+            status = 0
+            for name, version_id in versions.items():
+                progress(nothing_new(name, version_id, Registry(workspace).status(name, version_id)))
+        else:
+            with warming_workers(params, names):
+                status = _run_flow(workspace, names)
+    _print_champions(workspace, names, arguments.json)
+    return status
+
+
+def _run_flow(workspace: "Workspace", names: list[str]) -> int:
+    from flows.server import prefect_server
+
     with prefect_server(workspace, "127.0.0.1", 0, secrets.token_urlsafe(), full=False):
+        from flows.leftovers import end_killed_commands
         from flows.steps import StepFailed
         from flows.training import run
 
+        end_killed_commands(workspace)
         try:
             run(names)
         except StepFailed as failure:
-            status = 2 if failure.refused else 1
-    _print_champions(workspace, names, arguments.json)
-    return status
+            return 2 if failure.refused else 1
+    return 0
 
 
 def _print_champions(workspace: "Workspace", names: list[str], as_json: bool) -> None:

@@ -6,9 +6,7 @@ from cli.output import progress
 
 
 def register(subparsers: argparse._SubParsersAction) -> None:
-    parser = subparsers.add_parser(
-        "schedule", help="retrain and watch for drift on a schedule, with Prefect's UI"
-    )
+    parser = subparsers.add_parser("schedule", help="retrain, check for drift and monitor at set times")
     parser.add_argument("--host", default="127.0.0.1", help="any other address needs FAULTLENS_TOKEN")
     parser.add_argument("--port", type=int, default=4200, help="4200 by default; 0 takes a free one")
     parser.set_defaults(handler=handle)

@@ -60,7 +60,13 @@ def _file(name: str) -> Path | None:
         return None
     path = SOURCE.joinpath(*name.split("."))
     # Listing the folder tells the class `Lasso` from lasso.py where the file system ignores case.
-    return next(path.parent.glob(f"{path.name}.p[y]"), None) or next(path.glob("__init__.py"), None)
+    candidates = (path.with_name(f"{path.name}.py"), path / "__init__.py")
+    return next((file for file in candidates if file.name in _listing(file.parent)), None)
+
+
+@cache
+def _listing(folder: Path) -> set[str]:
+    return {file.name for file in folder.iterdir()} if folder.is_dir() else set()
 
 
 @cache

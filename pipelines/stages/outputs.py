@@ -3,12 +3,15 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import pandas as pd
-
-from faultlens.features import FeatureRecipe
 from pipelines.workspace.atomic import write_atomically
+
+# A run with nothing to do reads these files, and should not wait for SciPy or pandera.
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from faultlens.features import FeatureRecipe
 
 CONTENTS, RECIPE, FEATURES = "contents.json", "recipe.json", "features.parquet"
 EVALUATION, MODEL = "evaluation.json", "model.json"
@@ -27,12 +30,17 @@ class Outputs:
     def write(self, file: str, content: Any) -> None:
         write_atomically(self.folder / file, json.dumps(content).encode())
 
-    def recipe(self) -> FeatureRecipe | None:
+    def recipe(self) -> "FeatureRecipe | None":
         """None for a data set that came as a feature table."""
-        stored = self.read(RECIPE)
-        return stored and FeatureRecipe.from_dict(stored)
+        if not (stored := self.read(RECIPE)):
+            return None
+        from faultlens.features import FeatureRecipe
 
-    def table(self) -> pd.DataFrame:
-        from schemas.feature_table import validate_feature_table  # a run with nothing to do needs no pandera
+        return FeatureRecipe.from_dict(stored)
+
+    def table(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        from schemas.feature_table import validate_feature_table
 
         return validate_feature_table(pd.read_parquet(self.folder / FEATURES), str(self.folder / FEATURES))

@@ -1,12 +1,14 @@
 """DVC as a subprocess: its library changes the current folder and does not guard against threads."""
 
-import contextvars
+import os
+import queue
 import re
 import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from faultlens.errors import refusal
@@ -14,11 +16,21 @@ from pipelines.workspace import Workspace
 from pipelines.workspace.dvc_recovery import cleared_the_way, stop_with_children
 from pipelines.workspace.environment import tool_environment
 from pipelines.workspace.pointers import is_whole
+from pipelines.workspace.stage_requests import PIPE_VARIABLE, REQUEST, pipe_id
 
 STAGE_STARTS = re.compile(r"Running stage '(.+)':")
 STAGE_REFUSED = re.compile(r"failed to run: .*, exited with 2$", re.MULTILINE)
 DATA_MISSING = re.compile(r"missing data 'source': (.+)")
 MOST_RECOVERIES = 5
+# As `python -m dvc`, which spends a quarter of a short command on looking for garbage among its imports.
+START_DVC = """import atexit, gc, sys
+gc.set_threshold(100_000)
+atexit.register(gc.freeze)
+from dvc.cli import main
+sys.exit(main())"""
+
+# Gets the workspace, and the words after `faultlens stage`.
+StageRunner = Callable[..., None]
 
 
 class DvcError(OSError):
@@ -45,19 +57,29 @@ def add_to_dvc(workspace: Workspace, folder: Path) -> None:
             pointer.unlink(missing_ok=True)
 
 
-def reproduce(workspace: Workspace, *targets: str, on_stage: Callable[[str], None]) -> None:
-    """Brings the targets up to date. `on_stage` gets the name of each stage that has to run."""
+def reproduce(
+    workspace: Workspace, *targets: str, on_stage: Callable[[str], None], run_stage: StageRunner | None = None
+) -> None:
+    """Brings the targets up to date. `on_stage` gets the name of each stage that has to run.
+
+    With `run_stage`, the stages' commands leave their work to this process. DVC still decides what runs.
+    """
 
     def on_line(line: str) -> None:
         if (starts := STAGE_STARTS.match(line)) and starts[1] != "code":
             on_stage(starts[1])
 
-    _run(workspace, ["repro", "--keep-going", *targets], on_line)
+    _run(workspace, ["repro", "--keep-going", *targets], on_line, run_stage)
 
 
-def _run(workspace: Workspace, arguments: Sequence[str], on_line: Callable[[str], None]) -> None:
+def _run(
+    workspace: Workspace,
+    arguments: Sequence[str],
+    on_line: Callable[[str], None],
+    run_stage: StageRunner | None = None,
+) -> None:
     for _ in range(MOST_RECOVERIES):
-        status, errors = _call(workspace, arguments, on_line)
+        status, errors = _call(workspace, arguments, on_line, run_stage)
         if not status:
             return
         if not cleared_the_way(workspace, errors):
@@ -70,32 +92,66 @@ def _run(workspace: Workspace, arguments: Sequence[str], on_line: Callable[[str]
     raise DvcError(errors.strip() or f"DVC ended with status {status}")
 
 
-def _call(workspace: Workspace, arguments: Sequence[str], on_line: Callable[[str], None]) -> tuple[int, str]:
+def _call(
+    workspace: Workspace,
+    arguments: Sequence[str],
+    on_line: Callable[[str], None],
+    run_stage: StageRunner | None,
+) -> tuple[int, str]:
+    """Gives DVC's exit status and its errors. A failure of `run_stage` is raised once DVC has ended."""
+    reading_end, writing_end = os.pipe()
+    failures: list[Exception] = []
     with tempfile.TemporaryFile("w+", errors="replace") as errors:
-        dvc = subprocess.Popen(
-            [sys.executable, "-m", "dvc", "--wait-for-lock", *arguments],
-            cwd=workspace.root,
-            env=tool_environment(workspace),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=errors,
-            errors="replace",
-        )
-        # With the caller's context, in which Prefect finds the run to log to.
-        work = (_pass_on, dvc.stdout, on_line)
-        reader = threading.Thread(target=contextvars.copy_context().run, args=work, daemon=True)
-        reader.start()
+        with open(writing_end, "wb") as output:  # noqa: PTH123
+            dvc = subprocess.Popen(
+                [sys.executable, "-c", START_DVC, "--wait-for-lock", *arguments],
+                cwd=workspace.root,
+                env=tool_environment(workspace) | {PIPE_VARIABLE: pipe_id(writing_end) if run_stage else ""},
+                stdin=subprocess.PIPE if run_stage else subprocess.DEVNULL,
+                stdout=output,
+                stderr=errors,
+                bufsize=0,
+            )
         try:
-            status = dvc.wait()
+            for line in _lines(reading_end, dvc):
+                if not (run_stage and dvc.stdin and line.startswith(REQUEST)):
+                    on_line(line)
+                    continue
+                try:
+                    run_stage(workspace, *line.removeprefix(REQUEST).split())
+                    answer = b"0\n"
+                except Exception as failure:  # noqa: BLE001
+                    failures.append(failure)
+                    answer = b"1\n"
+                with suppress(BrokenPipeError):  # DVC was killed, as its status will say
+                    dvc.stdin.write(answer)
         except BaseException:  # the run was cancelled or interrupted
             stop_with_children(dvc.pid)
             raise
-        # The workers of a stage that was killed keep the pipe open.
-        reader.join(timeout=2 if status else None)
+        finally:
+            dvc.communicate()
+        if failures:
+            raise failures[0]
         errors.seek(0)
-        return status, errors.read()
+        return dvc.returncode, errors.read()
 
 
-def _pass_on(lines: Iterable[str], on_line: Callable[[str], None]) -> None:
-    for line in lines:
-        on_line(line)
+def _lines(pipe: int, dvc: subprocess.Popen) -> Iterator[str]:
+    """Ends when DVC has failed, even though the workers of a killed stage keep the pipe open."""
+    lines: queue.SimpleQueue[str] = queue.SimpleQueue()
+
+    def read() -> None:
+        with open(pipe, errors="replace") as output:
+            for line in output:
+                lines.put(line)
+        lines.put("")
+
+    threading.Thread(target=read, daemon=True).start()
+    while True:
+        try:
+            if not (line := lines.get(timeout=1)):
+                return
+            yield line
+        except queue.Empty:
+            if dvc.poll():
+                return

@@ -42,10 +42,11 @@ def cleared_the_way(workspace: Workspace, errors: str) -> bool:
 
 
 def stop_with_children(pid: int) -> None:
-    dvc = psutil.Process(pid)
-    for process in (dvc, *dvc.children(recursive=True)):
-        with suppress(psutil.NoSuchProcess):
-            process.terminate()
+    with suppress(psutil.NoSuchProcess):
+        dvc = psutil.Process(pid)
+        for process in (dvc, *dvc.children(recursive=True)):
+            with suppress(psutil.NoSuchProcess):
+                process.terminate()
 
 
 def _is_dvc(pid: int) -> bool:

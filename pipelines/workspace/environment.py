@@ -1,8 +1,10 @@
 """The environment variables under which faultlens and the tools that it starts must run."""
 
+import gc
 import os
 import sysconfig
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import faultlens
@@ -28,6 +30,18 @@ def prepare_process() -> None:
     at_home = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "numba")  # noqa: PTH111
     if not ("NUMBA_CACHE_DIR" in os.environ or _writable(beside_package) or _writable(at_home)):
         os.environ["NUMBA_CACHE_DIR"] = str(_last_resort())
+
+
+@contextmanager
+def loading_libraries() -> Iterator[None]:
+    """Imports make millions of lasting objects, and the search for garbage among them is time lost."""
+    gc.collect()  # what is frozen is never freed
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def tool_environment(workspace: Workspace) -> dict[str, str]:

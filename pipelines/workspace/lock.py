@@ -11,13 +11,19 @@ from filelock import FileLock, Timeout
 from pipelines.workspace import Workspace
 
 
-def is_held(workspace: Workspace) -> bool:
-    """By another process."""
+@contextmanager
+def if_free(workspace: Workspace) -> Iterator[bool]:
+    """Holds the workspace unless another process does, and says whether it is held now."""
+    lock = FileLock(workspace.state / "workspace.lock", is_singleton=True)
     try:
-        with FileLock(workspace.state / "workspace.lock", blocking=False):
-            return False
+        lock.acquire(blocking=False)
     except Timeout:
-        return True
+        yield False
+        return
+    try:
+        yield True
+    finally:
+        lock.release()
 
 
 @contextmanager
