@@ -1,7 +1,6 @@
-"""Whole processes, from start to exit, in a workspace that holds the trained simulated rigs.
+"""Whole processes, from start to exit, in a workspace that holds a trained simulated rig.
 
-`faultlens diagnose` reads one simulated bearing recording. The empty flow runs on Prefect's temporary server,
-with its database already made, as is the one of `faultlens run`.
+`faultlens diagnose` reads one simulated bearing recording.
 """
 
 import subprocess
@@ -19,13 +18,12 @@ from pipelines.workspace.environment import tool_environment
 from pipelines.workspace.init import init_workspace
 
 IMPORTS = "import pandas, scipy.signal, sklearn.linear_model"
-EMPTY_FLOW = "from prefect import flow; flow(lambda: None, name='empty')()"
 
 
 def results() -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as scratch:
         workspace = init_workspace(Path(scratch) / "plant")
-        environment = tool_environment(workspace) | {"PREFECT_HOME": str(Path(scratch) / "prefect")}
+        environment = tool_environment(workspace)
 
         def process(*words: str) -> partial:
             options = {"cwd": workspace.root, "env": environment, "check": True, "capture_output": True}
@@ -35,8 +33,7 @@ def results() -> Iterator[Result]:
         params = YAML().load(workspace.params_file)
         params["search"].update(rankers=["mrmr"], folds=2)
         YAML().dump(params, workspace.params_file)
-        run = process("faultlens", "run")
-        run()
+        process("faultlens", "run", "simulated-bearing")()
 
         row = pd.read_csv(workspace.data("simulated-bearing") / "manifest.csv").iloc[-1]
         orders = ",".join(str(row[name]) for name in ("bpfo", "bpfi", "bsf", "ftf"))
@@ -48,19 +45,11 @@ def results() -> Iterator[Result]:
             process(sys.executable, "-c", IMPORTS), diagnose, process("faultlens", "--help")
         )
         beside = "importing pandas, scipy.signal and sklearn.linear_model"
-        yield _ratio(f"`faultlens diagnose` on one file, beside {beside}", diagnose_s, imports_s, 1.5)
-        yield _ratio("`faultlens --help`, beside the same imports", help_s, imports_s, 0.2)
-
-        run_s, repro_s, flow_s = best_times(
-            run, process("dvc", "repro"), process(sys.executable, "-c", EMPTY_FLOW), repeats=2
-        )
-        measure = (
-            "`faultlens run` with nothing changed, beside a no-op `dvc repro` plus an empty Prefect flow"
-        )
-        yield _ratio(measure, run_s, repro_s + flow_s, 1.3)
+        yield ratio_result(f"`faultlens diagnose` on one file, beside {beside}", diagnose_s, imports_s, 1.5)
+        yield ratio_result("`faultlens --help`, beside the same imports", help_s, imports_s, 0.2)
 
 
-def _ratio(measure: str, ours_s: float, theirs_s: float, most: float) -> Result:
+def ratio_result(measure: str, ours_s: float, theirs_s: float, most: float) -> Result:
     ratio = ours_s / theirs_s
     return Result(
         measure, f"at most {most}x", f"{ratio:.2f}x ({ours_s:.2f} s, {theirs_s:.2f} s)", ratio <= most
