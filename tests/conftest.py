@@ -1,7 +1,9 @@
 import importlib
+import json
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +20,8 @@ from pipelines.workspace.init import init_workspace
 from pipelines.workspace.params import load_params
 
 CHECKOUT = Path(__file__).parents[1]
+# joblib's limit on cores. Its workers take longer to start than small data takes to train.
+MOST_CORES = "LOKY_MAX_CPU_COUNT"
 QUICK_TO_TRAIN = {
     "simulation.simulated-bearing.options": {"assets_per_class": 3, "rate_hz": 12000},
     "simulation.simulated-bldc.options": {"assets_per_class": 3, "rate_hz": 5000},
@@ -53,12 +57,52 @@ def real_data(shared_tmp):
 
 
 @pytest.fixture(scope="session")
-def command():
-    """`command(workspace, "faultlens", "run")` runs it there as a user would, and checks its exit status."""
+def environment_for():
+    def environment(workspace, words, extra=None):
+        trains = words[0] == "dvc" or {"run", "schedule", "reproduce"} & set(words[1:3])
+        return tool_environment(workspace) | ({MOST_CORES: "1"} if trains else {}) | (extra or {})
+
+    return environment
+
+
+@pytest.fixture(scope="session")
+def warm_start(tmp_path_factory):
+    """Like `subprocess.run`, without the seconds of imports. See warm_start.py."""
+    files = [tmp_path_factory.mktemp("output") / name for name in ("stdout", "stderr")]
+    script = Path(__file__).with_name("warm_start.py")
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+
+    def run(words, folder, environment):
+        for file in files:
+            file.unlink(missing_ok=True)  # the workers of the last command may still have it open
+            file.touch()
+        request = {
+            "words": words,
+            "folder": folder,
+            "environment": environment,
+            "files": [os.devnull, *files],
+        }
+        print(json.dumps(request, default=str), file=parent.stdin, flush=True)
+        status = int(parent.stdout.readline())
+        return subprocess.CompletedProcess(words, status, *(file.read_text() for file in files))
+
+    with subprocess.Popen([sys.executable, script], **pipes) as parent:
+        yield run
+
+
+@pytest.fixture(scope="session")
+def command(environment_for, warm_start):
+    """`command(workspace, "faultlens", "run")` runs it there as a user would, and checks its exit status.
+
+    With `env`, even an empty one, a new Python is started for it.
+    """
 
     def run(workspace, *words, status=0, env=None):
-        environment = tool_environment(workspace) | (env or {})
-        done = subprocess.run(words, cwd=workspace.root, env=environment, capture_output=True, text=True)
+        environment = environment_for(workspace, words, env)
+        if env is None and words[0] in ("faultlens", "dvc"):
+            done = warm_start(words, workspace.root, environment)
+        else:
+            done = subprocess.run(words, cwd=workspace.root, env=environment, capture_output=True, text=True)
         assert status in (None, done.returncode), done.stdout + done.stderr
         assert "Traceback" not in done.stderr, done.stderr
         return done
@@ -142,7 +186,7 @@ def trained(shared_tmp, quick_workspace, command):
     with FileLock(shared_tmp / "trained.lock"):
         if not finished.exists():
             shutil.rmtree(root, ignore_errors=True)
-            command(quick_workspace(root), "faultlens", "run")
+            command(quick_workspace(root), "faultlens", "run", env={MOST_CORES: "2"})
             finished.touch()
     return Workspace(root)
 

@@ -29,7 +29,6 @@ def test_says_what_is_missing(workspace, monkeypatch, capsys, words, remedy):
 
 
 @pytest.mark.slow
-@pytest.mark.long
 def test_the_bldc_cells_match_the_paper(workspace, command, set_params, real_data):
     set_params(workspace, {"studies.bldc.repeats": 4, "studies.bldc.nuts_draws": 100})
     command(workspace, "faultlens", "data", "fetch", "dudu-bldc", "--from", real_data / "dudu-bldc")
@@ -45,7 +44,6 @@ def test_the_bldc_cells_match_the_paper(workspace, command, set_params, real_dat
 
 
 @pytest.mark.slow
-@pytest.mark.long
 def test_cwru_matches_the_paper_and_fails_on_new_bearings(workspace, command, set_params, real_data):
     set_params(workspace, {"studies.bearing.max_runs": 15})
     command(workspace, "faultlens", "data", "fetch", "cwru", "--from", real_data / "cwru")

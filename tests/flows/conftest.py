@@ -10,16 +10,14 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import httpx
 import pytest
 
-from pipelines.workspace.environment import tool_environment
-
 
 @pytest.fixture
-def start():
+def start(environment_for):
     """Starts a command in a process group of its own, which ends with the test. Its stderr is a pipe."""
     started = []
 
     def start(workspace, *words, env=None):
-        environment = tool_environment(workspace) | (env or {})
+        environment = environment_for(workspace, words, env)
         options = {"stderr": subprocess.PIPE, "text": True, "start_new_session": True}
         started.append(subprocess.Popen(words, cwd=workspace.root, env=environment, **options))
         return started[-1]

@@ -1,7 +1,9 @@
 import json
 import os
 import signal
+import sqlite3
 import time
+from contextlib import closing
 
 import psutil
 import pytest
@@ -15,22 +17,17 @@ NAME = "simulated-bldc"
 RUN = ("faultlens", "run", NAME)
 
 
-@pytest.mark.long
 def test_runs_killed_at_every_stage_leave_the_champion_and_need_no_repair(
     trained_copy, set_params, start, read_until, command
 ):
     registry = Registry(trained_copy)
     set_params(trained_copy, {f"simulation.{NAME}.seed": 1, "gate.margin": 1})
 
+    # As a kill leaves it while Prefect's tables are made.
     (trained_copy.prefect / "ready").unlink()
-    (database := trained_copy.prefect / "prefect.db").unlink()
-    run = start(trained_copy, *RUN)
-    while not database.exists():
-        time.sleep(0.05)
-    time.sleep(0.5)  # Prefect is making its tables
-    os.killpg(run.pid, signal.SIGKILL)
+    os.truncate(trained_copy.prefect / "prefect.db", 10_000)
 
-    for stage, after_s in (("simulate", 0.6), ("features", 1.5), ("train", 0), ("report", 1)):
+    for stage, after_s in (("simulate", 0.6), ("features", 0.5), ("train", 0), ("report", 0.5)):
         read_until(run := start(trained_copy, *RUN), f"{NAME}: {stage}")
         time.sleep(after_s)
         # Without its children the last time, so that the next run meets a DVC that is still at work.
@@ -39,9 +36,11 @@ def test_runs_killed_at_every_stage_leave_the_champion_and_need_no_repair(
 
     command(trained_copy, *RUN)
     assert registry.champion(NAME).id == "v0002"
+    with closing(sqlite3.connect(trained_copy.prefect / "prefect.db")) as database:
+        states = database.execute("SELECT state_type FROM flow_run ORDER BY created").fetchall()
+    assert states == [("CRASHED",)] * 4 + [("COMPLETED",)]
 
 
-@pytest.mark.long
 def test_a_run_that_cannot_write_keeps_the_champion_and_the_next_one_finishes(
     trained_copy, set_params, start, read_until, command
 ):
@@ -78,7 +77,6 @@ def test_files_that_dvc_left_half_written_or_locked_are_cleared(trained_copy):
     assert lock.read_text() == conflict
 
 
-@pytest.mark.long
 def test_of_two_runs_at_once_the_second_waits(trained_copy, set_params, start, read_until):
     set_params(trained_copy, {"search.seed": 1})
     read_until(first := start(trained_copy, *RUN), "evaluate")

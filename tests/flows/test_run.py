@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 
 import pytest
 
@@ -7,6 +8,7 @@ from pipelines.registry import Registry
 from pipelines.registry.gate import pass_gate
 from pipelines.registry.sharing import share
 from pipelines.workspace import Workspace
+from pipelines.workspace.dvc import reproduce
 from pipelines.workspace.params import load_params
 
 pytestmark = pytest.mark.slow
@@ -20,7 +22,13 @@ def test_a_moved_workspace_has_nothing_to_redo_and_registers_nothing(trained_cop
     for shadow in ("flows.py", "schemas.py", "pipelines.py", "dvc.py"):
         (trained_copy.root / shadow).write_text("raise SystemExit('shadowed')")
     record = Registry(trained_copy).history("simulated-bldc")
-    done = command(trained_copy, "faultlens", "run")
+    runs = (trained_copy.prefect / "prefect.db").read_bytes()
+    idle = command(trained_copy, "faultlens", "run", env={})
+    assert (trained_copy.prefect / "prefect.db").read_bytes() == runs  # it did not even start Prefect
+
+    shutil.rmtree(trained_copy.cache)  # with the note of the last run
+    done = command(trained_copy, "faultlens", "run", env={})
+    assert (done.stdout, done.stderr) == (idle.stdout, idle.stderr)
 
     names = ["simulated-bearing", "simulated-bldc"]
     assert done.stderr.splitlines() == [f"{name}: nothing new, it is still v0001" for name in names]
@@ -39,6 +47,21 @@ def test_an_experiment_reruns_only_the_stages_after_its_parameter(trained_copy, 
     assert 0.5 < metrics["reports/simulated-bldc/metrics.json"]["data"]["balanced_accuracy"]["by_asset"] <= 1
     command(trained_copy, "dvc", "plots", "show")
     assert "best_guess" in (trained_copy.root / "dvc_plots" / "index.html").read_text()
+
+
+def test_a_stage_leaves_its_work_to_the_run_unless_its_output_is_redirected(trained_copy, set_params):
+    stages = trained_copy.root / "dvc.yaml"
+    stages.write_text(stages.read_text().replace("stage code", "stage code > code.log"))
+    set_params(trained_copy, {"search.seed": 1})
+    asked = []
+
+    def fail(workspace, *words):
+        asked.append(words)
+        raise KeyError("a mistake in a stage")
+
+    with pytest.raises(KeyError, match="a mistake in a stage"):
+        reproduce(trained_copy, "report@simulated-bldc", on_stage=print, run_stage=fail)
+    assert asked == [("evaluate", "simulated-bldc")]
 
 
 def test_a_misspelt_key_stops_both_doors(trained_copy, command, set_params):
@@ -66,7 +89,6 @@ def test_a_refused_data_set_does_not_stop_the_others(trained_copy, command, add_
     ]
 
 
-@pytest.mark.long
 def test_a_colleague_gets_the_champion_from_git_and_dvc_and_both_can_train(
     quick_workspace, command, add_table, pump_table, set_params, train_and_register, tmp_path
 ):

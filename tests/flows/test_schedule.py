@@ -68,9 +68,8 @@ def test_drift_with_new_data_retrains_and_the_ui_shows_it(
     assert "Traceback" not in scheduler.process.stderr.read() and scheduler.process.wait() == 0
 
 
-@pytest.mark.long
 def test_a_real_cron_runs_back_to_back_and_a_kill_is_told_and_not_replayed(
-    trained_copy, set_params, schedule, webhook
+    trained_copy, set_params, schedule, webhook, start, read_until
 ):
     random, rows = np.random.default_rng(0), []
     for number in range(52):  # enough for joblib's workers
@@ -103,7 +102,7 @@ def test_a_real_cron_runs_back_to_back_and_a_kill_is_told_and_not_replayed(
             time.sleep(0.5)
         return found
 
-    scheduler = schedule(trained_copy)
+    scheduler = schedule(trained_copy, {"LOKY_MAX_CPU_COUNT": "2"})
     deployed = {each["name"]: each["id"] for each in scheduler.list("deployments")}
     assert deployed.keys() == {"retrain", "drift", "monitor"}
     wait_for(2, "FAILED")
@@ -137,6 +136,16 @@ def test_a_real_cron_runs_back_to_back_and_a_kill_is_told_and_not_replayed(
         pd.Timestamp(each["expected_start_time"]) > pd.Timestamp.now("UTC") for each in runs("SCHEDULED")
     )
     assert [(each["event"], each["name"]) for each in webhook.messages[2:]] == [("failure", "retrain")]
+
+    set_params(trained_copy, {"search.seed": 1})
+    read_until(by_hand := start(trained_copy, "faultlens", "run"), "evaluate")
+    by_hand.send_signal(signal.SIGSTOP)
+    [shown] = scheduler.list("flow_runs", flow_runs={"state": {"type": {"any_": ["RUNNING"]}}})
+    os.killpg(by_hand.pid, signal.SIGKILL)
+    deadline = time.monotonic() + 60
+    while scheduler.get(f"/api/flow_runs/{shown['id']}").json()["state_type"] != "CRASHED":
+        assert time.monotonic() < deadline
+        time.sleep(0.5)
 
 
 def test_other_sites_can_neither_read_nor_change_anything(trained_copy, schedule):

@@ -17,7 +17,6 @@ from pipelines.datasets.store import add_dataset
 from pipelines.datasets.writing import write_recordings
 from pipelines.registry import Registry
 from pipelines.workspace import Workspace
-from pipelines.workspace.environment import tool_environment
 from schemas.service import ServiceSettings
 from service.bento import create_service
 from service.site import Site
@@ -102,14 +101,14 @@ class Server:
 
 
 @pytest.fixture(scope="session")
-def running():
+def running(environment_for):
     """`with running(workspace, "faultlens", "serve", "--port", "0")` waits until it tells its address."""
 
     @contextmanager
     def start(workspace, *words, env=None, **options):
         said = workspace.root / f"{words[1]}.log"
         with said.open("w") as errors:
-            environment = tool_environment(workspace) | (env or {})
+            environment = environment_for(workspace, words, env)
             process = subprocess.Popen(words, cwd=workspace.root, env=environment, stderr=errors, **options)
         try:
             deadline = time.monotonic() + 300

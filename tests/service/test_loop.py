@@ -26,7 +26,6 @@ def run_deployment(prefect, name):
     assert run["state_type"] == "COMPLETED", run["state"]
 
 
-@pytest.mark.long
 def test_a_new_speed_is_reported_confirmed_learned_and_rolled_back(
     real_data, tmp_path, quick_workspace, command, serving, running, train_and_promote
 ):

@@ -345,7 +345,6 @@ def fill_the_disk():
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*fork")
 @pytest.mark.parametrize(("stop", "replace"), [(kill, True), (fill_the_disk, False)])
-@pytest.mark.long
 def test_an_addition_stopped_at_any_step_loses_nothing(stop, replace, workspace, survey, tmp_path):
     add_dataset(workspace, "pumps", survey("may", MAY))
     manifest = survey("june", JUNE)
