@@ -10,9 +10,7 @@ from faultlens.errors import refusal
 
 
 def register(subparsers: Any) -> None:
-    parser = subparsers.add_parser(
-        "inspect", help="what is wrong in one recording, with no model and no history"
-    )
+    parser = subparsers.add_parser("inspect", help="find what is wrong in a recording; needs no model")
     parser.add_argument("path", metavar="PATH", help="a manifest or a signal file")
     parser.add_argument("--json", action="store_true", help="print JSON Lines, one per recording")
     parser.add_argument(

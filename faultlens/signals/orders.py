@@ -13,6 +13,8 @@ from faultlens.signals.spectra import SPECTRUM_REVOLUTIONS, Spectrum
 
 # How far a line can lie from where its shaft's speed puts it, as a share of its order.
 PLACE_ERROR = 0.001
+# SciPy transforms four rows in about the time of one.
+WINDOWS_AT_ONCE = 4
 ACROSS_A_LINE = np.linspace(-1, 1, 7)[:, None]
 
 
@@ -96,10 +98,11 @@ def envelope_orders(demodulated: Demodulated, rpm: float) -> OrderSpectra:
     padded = fft.next_fast_len(OVERSAMPLING * length, real=True)
     bins = int(demodulated.top_hz * demodulated.duration_s * padded / count)
     power = np.zeros((len(envelopes), bins), np.float32)
-    for start in starts:
-        window = envelopes[:, start : start + length]
-        lines = fft.rfft(window - window.mean(axis=1, keepdims=True), padded)[:, : power.shape[1]]
-        power += lines.real**2 + lines.imag**2
+    every = np.lib.stride_tricks.sliding_window_view(envelopes, length, axis=1)
+    for first in range(0, len(starts), WINDOWS_AT_ONCE):
+        windows = every[:, starts[first : first + WINDOWS_AT_ONCE]]
+        lines = fft.rfft(windows - windows.mean(axis=-1, keepdims=True), padded)[..., :bins]
+        power += (np.abs(lines) ** 2).sum(axis=1)
     bins_per_order, averages = revolutions * padded / count, count / length
     return _over_floor(OrderSpectra(power, bins_per_order, count / length / revolutions, averages))
 

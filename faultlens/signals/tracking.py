@@ -5,6 +5,7 @@ No line needs to be known as the shaft's: the stated mean speed gives the scale.
 """
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from scipy import fft, ndimage
@@ -90,11 +91,22 @@ def _guides(demodulated: Demodulated, revolutions: float) -> tuple[np.ndarray, n
     size = np.abs(lines).astype(float)
     around = ndimage.median_filter(size, (1, FIXED_BINS))
     is_fixed = ndimage.maximum_filter1d(size > FIXED_LINE * around, 3)
-    level = np.sqrt(ndimage.gaussian_filter1d(size**2, 0.6 * revolutions))
+    spread = 0.6 * revolutions
+    bell = np.exp(-0.5 * (np.arange(-round(4 * spread), round(4 * spread) + 1) / spread) ** 2)
+    level = np.sqrt(_smoothed(size**2, bell / bell.sum(), "symmetric"))
     even = lines / (level + 1e-4 * level.max(axis=1, keepdims=True) + TINY)
     count = fft.next_fast_len(SAMPLES_PER_PERIOD * kept, real=True)
     guides, moving = fft.irfft([even, even * ~is_fixed], count).astype(np.float32)
     return guides, moving
+
+
+def _smoothed(powers: np.ndarray, kernel: np.ndarray, ends: Literal["symmetric", "constant"]) -> np.ndarray:
+    """Each row convolved by FFT, as the kernels grow with the recording. `ends` is a mode of `np.pad`."""
+    reach = len(kernel) // 2
+    padded = np.pad(powers, ((0, 0), (reach, reach)), ends)
+    length = fft.next_fast_len(padded.shape[1], real=True)
+    smoothed = fft.irfft(fft.rfft(padded, length) * fft.rfft(kernel, length), length)
+    return np.maximum(smoothed[:, 2 * reach : padded.shape[1]], 0)
 
 
 def _sharpness(signals: np.ndarray) -> np.ndarray:
@@ -180,7 +192,9 @@ def _matched_speeds(guides: np.ndarray, revolutions: float) -> np.ndarray:
             np.rint(np.arange(sizes.shape[-1]) / (1 + shift)).astype(int), axis=-1, mode="clip"
         )
         # A block's own part in the sum would hold it where it is.
-        scores[:, column] = (sizes * (shifted.sum(axis=1, keepdims=True) - shifted)).sum(axis=(0, 2))
+        scores[:, column] = (
+            np.vecdot(sizes, shifted.sum(axis=1, keepdims=True)) - np.vecdot(sizes, shifted)
+        ).sum(axis=0)
     path = _best_path(scores / (scores.max(axis=1).mean() + TINY))
     return np.interp(np.arange(count), starts + length // 2, 1 + SHIFTS[path])
 
@@ -211,7 +225,7 @@ def _polished(guides: np.ndarray, turns: np.ndarray, reach: float) -> np.ndarray
     half = max(int(2 * reach * revolutions), 2)
     offsets = np.arange(-half, half + 1)
     window = np.cos(np.pi / 2 * offsets / (half + 1))
-    power = np.array([np.convolve(np.abs(row) ** 4, window**8, "same") for row in lines])
+    power = _smoothed(np.abs(lines).astype(float) ** 4, window**8, "constant")
     power[:, :half] = power[:, -half:] = 0
 
     count = fft.next_fast_len(8 * half)
