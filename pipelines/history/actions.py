@@ -77,8 +77,10 @@ def withdraw(history: History, action_id: str) -> None:
 
 
 def of_asset(database: Database, name: str) -> list[dict[str, Any]]:
-    """Newest first."""
-    query = "SELECT * FROM actions WHERE asset = ? ORDER BY time DESC, rowid DESC"
+    """Newest first, with each point spelt as its readings spell it."""
+    query = """SELECT a.id, a.kind, coalesce(p.name, a.point) AS point, a.axis, a.time, a.note
+        FROM actions a LEFT JOIN points p ON p.asset = a.asset AND p.key = a.point
+        WHERE a.asset = ? ORDER BY a.time DESC, a.rowid DESC"""
     return list(map(_shown, database.execute(query, [asset_key(name)])))
 
 

@@ -132,6 +132,8 @@ def test_what_a_person_does_is_recorded_by_a_command_and_can_be_taken_back(
     faultlens("history", "repair", "P-1", "--point", "DE", "--time", "02/01/2026 14:30", status=2)
     faultlens("history", "repair", "P-1", "--point", "DE", "--time", "2026-02-01 14:30")
     assert faultlens("monitor")[0]["awaits_check"]
+    with History.of(workspace).transaction() as database:
+        assert actions.of_asset(database, "P-1")[-1]["point"] == "DE"
     faultlens("history", "accept", "P-1")
     action_id = faultlens.said.split()[-1]
     assert fleet(faultlens) == {"P-1": ("learning", 12)}
