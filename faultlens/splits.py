@@ -58,6 +58,14 @@ class Split:
     units: dict[int, str | None]
     folds: list[tuple[np.ndarray, np.ndarray]]
 
+    def holds_out_recordings(self, label: int) -> bool:
+        return self.units.get(label) not in ("time", None)
+
+    @property
+    def cuts_recordings(self) -> bool:
+        """Whether some class is tested on the very recording that it was learned from."""
+        return not all(map(self.holds_out_recordings, self.units))
+
 
 def allowed_splits(origins: Origins) -> list[str]:
     """The splits that the data allows, the strictest first."""

@@ -33,21 +33,28 @@ def feature_columns(table: pd.DataFrame) -> list[str]:
 
 
 def conditions(table: pd.DataFrame) -> pd.Series:
-    """A name for each row's operating point, such as `rpm 1772, load 1`; empty where nothing is stated."""
+    """A name for each row's operating point, such as `rpm 1770 to 1774, load 1`; empty if none is stated."""
     names = pd.Series("", index=table.index, dtype="str")
-    for column in operating_columns(table):
-        stated = table[column].dropna()
-        levels = stated.map(_levels(stated)) if pd.api.types.is_numeric_dtype(stated) else stated
-        names[stated.index] += f", {column.removeprefix(CONDITION_PREFIX)} " + levels.astype("str")
+    stated = table[operating_columns(table)]
+    numeric = list(stated.select_dtypes("number"))
+    points = stated.assign(
+        **{column: stated[column].map(_runs(stated[column].dropna())) for column in numeric}
+    )
+    for column, values in stated.items():
+        if column in numeric:
+            # One run of speeds may span several loads, so each point is named after its own rows.
+            by_point = values.groupby([each for _, each in points.items()], dropna=False)
+            least, most = (by_point.transform(end).map("{:g}".format) for end in ("min", "max"))
+            words = least.where(least == most, least + " to " + most)
+        else:
+            words = values.astype("str")
+        names[values.notna()] += f", {str(column).removeprefix(CONDITION_PREFIX)} " + words[values.notna()]
     return names.str.removeprefix(", ")
 
 
-def _levels(values: pd.Series) -> dict[float, str]:
-    """Names each value after the middle of the run of close values that it belongs to."""
-    runs: list[list[float]] = []
+def _runs(values: pd.Series) -> dict[float, float]:
+    """For each value, the first of the run of close values that it belongs to."""
+    firsts, first = {}, -np.inf
     for value in np.unique(values):
-        if runs and value - runs[-1][0] <= SAME_CONDITION_TOLERANCE * abs(value):
-            runs[-1].append(value)
-        else:
-            runs.append([value])
-    return {value: f"{run[len(run) // 2]:g}" for run in runs for value in run}
+        first = firsts[value] = first if value - first <= SAME_CONDITION_TOLERANCE * abs(value) else value
+    return firsts

@@ -29,7 +29,7 @@ def results() -> Iterator[Result]:
     measured = f"{their_s / our_s:.1f}x ({our_s / len(rows) * 1000:.1f} ms a row; equal to {gap:.0e})"
     yield Result(
         "Shapley values, 9 features, beside KernelExplainer",
-        "10x",
+        "15x",
         measured,
-        their_s >= 10 * our_s and gap < 1e-6,
+        their_s >= 15 * our_s and gap < 1e-6,
     )

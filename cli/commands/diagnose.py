@@ -1,6 +1,7 @@
 """faultlens diagnose"""
 
 import argparse
+from collections.abc import Iterable
 from typing import Any
 
 from cli.input_options import add_input_options, input_options, plant_of
@@ -46,18 +47,28 @@ def diagnose(arguments: argparse.Namespace) -> int:
 
 
 def _print(answers: list[dict[str, Any]]) -> None:
-    print_table(("Source", "Verdict", "Best guess", "Probability", "Strongest evidence"), map(_row, answers))
-    sources_by_reason: dict[str, list[str]] = {}
-    for answer in answers:
-        for reason in answer["reasons"]:
-            sources_by_reason.setdefault(reason, []).append(answer["source"])
-    for reason, (first, *others) in sources_by_reason.items():
-        print_text(f"\n{first}{f' and {len(others)} more' if others else ''}: {reason}")
+    print_table(
+        ("Source", "Verdict", "Best guess", "Probability", "Also possible", "Strongest evidence"),
+        map(_row, answers),
+    )
+    _print_once((answer["source"], reason) for answer in answers for reason in answer["reasons"])
+    # A single fault's own card has the same advice.
+    if len(answers) > 1 or not answers[0]["faults"] or answers[0]["reasons"]:
+        print_text("\nWhat to do")
+        _print_once((answer["source"], answer["action"]) for answer in answers)
     if len(answers) == 1:
         if faults := answers[0]["faults"]:
             print_faults(answers[0]["source"], faults)
         for each in answers[0]["contributions"]:
             print_text(f"\n{each['explanation']}\n  {each['meaning']}".rstrip())
+
+
+def _print_once(remarks: Iterable[tuple[str, str]]) -> None:
+    sources: dict[str, list[str]] = {}
+    for source, remark in remarks:
+        sources.setdefault(remark, []).append(source)
+    for remark, (first, *others) in sources.items():
+        print_text(f"\n{first}{f' and {len(others)} more' if others else ''}: {remark}")
 
 
 def _row(answer: dict[str, Any]) -> tuple[str, ...]:
@@ -68,5 +79,8 @@ def _row(answer: dict[str, Any]) -> tuple[str, ...]:
         answer["verdict"],
         guess,
         guess and f"{answer['probabilities'][guess]:.0%}",
+        "any"
+        if len(answer["possible"]) == len(answer["probabilities"]) > 2
+        else ", ".join(answer["possible"][1:]),
         ", ".join(f"{each['feature']} = {each['value']:.3g}" for each in evidence),
     )

@@ -29,6 +29,9 @@ class Classes:
         """Places in `names` for places in `labels`."""
         return y if self.healthy is None else (y != self.labels.index(self.healthy)).astype(int)
 
+    def code(self, label: int) -> int:
+        return int(self.codes(np.array(label)))
+
     def merge(self, probabilities: np.ndarray) -> np.ndarray:
         """Health and fault are equally likely beforehand, however many faults there are."""
         if self.healthy is None:

@@ -16,6 +16,7 @@ MARGIN_OVER_STRETCHES = 2.0
 # In standard deviations: a quarter of the way between two tight classes. On one or two columns another row
 # is always close by, which says little of the next.
 LEAST_LIMIT = 0.5
+SPREAD_OF_A_CONSTANT = 0.1
 MOST_REMEMBERED = 64
 
 
@@ -52,6 +53,17 @@ class Novelty:
         known = self._by_label(columns)[label][0]
         gaps = np.abs(row - known[squared_distances(row[None], known).argmin()])
         return [place for place in np.argsort(-gaps)[:3].tolist() if gaps[place] >= gaps.max() / 3]
+
+    def of_one(self, label: int) -> tuple["Novelty", np.ndarray]:
+        """That label alone, as label 0, in units of its own spread; and the factors into those units.
+
+        Faults spread a level so widely that, on their scale, any quiet machine looks like a healthy one.
+        """
+        own = self.labels == label
+        spread = self.rows[own].std(axis=0)
+        factors = 1 / np.where(spread > 1e-9, spread, SPREAD_OF_A_CONSTANT)
+        zeros = np.zeros(own.sum(), dtype=int)
+        return Novelty(self.rows[own] * factors, zeros, self.groups[own], self.margins[[label]]), factors
 
     def _by_label(self, columns: tuple[int, ...]) -> list[tuple[np.ndarray, float]]:
         """Each label's rows and limit. They depend on which columns a user supplies."""

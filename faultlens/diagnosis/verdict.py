@@ -1,11 +1,23 @@
 """What a diagnosis says."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
 class Contribution:
-    """A feature's Shapley value: how far it moved the best guess's probability from the baseline."""
+    """One feature's part in a diagnosis.
+
+    Attributes
+    ----------
+    feature, value, unit
+        The feature, and its mean over the recording's windows.
+    contribution
+        Its Shapley value: how far it moved the best guess's probability from the baseline.
+    meaning
+        What the feature measures. It is empty for a column of your own table.
+    explanation
+        What was seen and what follows from it, in words.
+    """
 
     feature: str
     value: float
@@ -17,9 +29,34 @@ class Contribution:
 
 @dataclass(frozen=True)
 class Diagnosis:
-    """`reasons` says why a verdict is inconclusive. `best_guess` is None only if no feature can be computed.
+    """A model's answer for one recording.
 
-    `baseline` and the contributions add up to the best guess's probability. `features` are window means.
+    Attributes
+    ----------
+    source
+        The recording's name, or `row N`.
+    verdict
+        A class, or `inconclusive`.
+    best_guess
+        The likeliest class. It is None only if no feature can be computed.
+    probabilities
+        The probability of each class.
+    reasons
+        Why the verdict is `inconclusive`; empty otherwise.
+    contributions
+        Each feature's part, the largest first.
+    baseline
+        The best guess's probability with no feature known. The contributions make up the rest.
+    calibrated
+        Whether the probabilities were checked on enough held-out groups.
+    unfamiliar
+        Whether the recording is unlike the training data.
+    features
+        The mean over the windows of each feature that was judged.
+    possible
+        The classes that cannot be ruled out, the likeliest first.
+    action
+        What to do next.
     """
 
     source: str
@@ -32,3 +69,5 @@ class Diagnosis:
     calibrated: bool
     unfamiliar: bool
     features: dict[str, float]
+    possible: list[str] = field(default_factory=list)
+    action: str = ""

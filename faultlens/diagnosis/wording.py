@@ -1,7 +1,8 @@
 """A diagnosis's reasons, in plain words."""
 
-from faultlens.diagnosis.confidence import LEAST_LEAD
+from faultlens.diagnosis import instruments
 from faultlens.diagnosis.verdict import Contribution
+from faultlens.errors import InputError
 from faultlens.features.info import FeatureInfo
 
 # A feature, its value, and its least and greatest value in training.
@@ -19,21 +20,37 @@ def unfamiliar(label: str, strangeness: float, culprits: list[Culprit]) -> str:
     )
 
 
-def unsure(probabilities: dict[str, float], threshold: float) -> str:
-    best, second = sorted(probabilities, key=lambda name: -probabilities[name])[:2]
+def unsure(best: str, rival: str, probabilities: dict[str, float]) -> str:
     return (
-        f"The classes cannot be told apart: {best} has {probabilities[best]:.0%} and {second} has "
-        f"{probabilities[second]:.0%}. A verdict needs {threshold:.0%}, and {LEAST_LEAD} times the runner-up."
+        f"The classes cannot be told apart here: {best} has {probabilities[best]:.0%}, and {rival} has "
+        f"{probabilities[rival]:.0%}. That lead is too small to rule out {rival}."
     )
+
+
+def unsteady(best: str, levels: list[str]) -> str:
+    return (
+        f"The guess {best} rests on a very small difference in {', '.join(levels)}. "
+        f"An instrument that is wrong by {instruments.ERROR:.0%} would give another class."
+    )
+
+
+def level_unknown(error: InputError) -> str:
+    return f"Its level cannot be compared with that of the healthy machines. {error}"
 
 
 def contribution(
     name: str, info: FeatureInfo, value: float, average: float, share: float, guess: str
 ) -> Contribution:
-    amount = f"{value:.4g} {info.unit}".strip()
-    side = "above" if value > average else "below"
+    if info.sign:
+        strength = (
+            "There is no sign" if value < 0.25 else f"There is a {'weak' if value < 0.75 else 'clear'} sign"
+        )
+        seen = f"{strength} that {info.sign}."
+    else:
+        amount = f"{value:.4g} {info.unit}".strip()
+        side = "above" if value > average else "below"
+        seen = f"{name} is {amount}, {side} the training average of {average:.4g}."
     explanation = (
-        f"{name} is {amount}, {side} the training average of {average:.4g}, "
-        f"which speaks {'for' if share >= 0 else 'against'} {guess} ({share * 100:+.0f} points)."
+        f"{seen} This makes {guess} {'more' if share >= 0 else 'less'} likely ({share * 100:+.0f} points)."
     )
     return Contribution(name, value, info.unit, float(share), info.meaning, explanation)

@@ -25,23 +25,44 @@ OTHER_FOLDS = 3
 def evaluate(
     table: pd.DataFrame, settings: SearchSettings | None = None, recipe: FeatureRecipe | None = None
 ) -> Evaluation:
-    """Scores `faultlens.training.train` as a whole: every choice is made again inside each fold."""
+    """Scores `faultlens.training.train` as a whole: every choice is made again inside each fold.
+
+    Parameters
+    ----------
+    table, settings, recipe
+        As for `train`.
+
+    Returns
+    -------
+    Evaluation
+        Its `score` is the one to quote: that under the strictest split which the table allows.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"label": ["healthy", "worn"] * 10, "asset": np.arange(20)})
+    >>> table["rms"] = np.tile([1.0, 3.0], 10) + np.random.default_rng(0).normal(0, 0.2, 20)
+    >>> result = evaluate(table, SearchSettings(rankers=("forward",), folds=2))
+    >>> result.headline, round(result.score.balanced_accuracy, 2)
+    ('by_asset', 1.0)
+    """
     settings = settings or SearchSettings()
     examples = Examples.of(table, settings, recipe)
     names = allowed_splits(examples.origins)
-    runs = _run(examples, settings, names)
+    runs = _run(examples, settings, names, detailed=True)
     split, results = runs[names[0]]
+    details = [each.details for each in results if each.details]
     y = examples.classes.codes(examples.y)
 
     pool_scores = {
         pool: float(
-            balanced_mean(_in_table_order(split, [each.pool_guesses[pool] for each in results]) == y, y)
+            balanced_mean(_in_table_order(split, [each.pool_guesses[pool] for each in details]) == y, y)
         )
         for pool in POOLS
-        if all(pool in each.pool_guesses for each in results)
+        if all(pool in each.pool_guesses for each in details)
     }
-    sizes = pd.concat(each.subset_sizes for each in results).groupby(["pool", "ranker", "size", "classifier"])
-    picks = pd.concat(each.picks.assign(fold=fold) for fold, each in enumerate(results))
+    sizes = pd.concat(each.subset_sizes for each in details).groupby(["pool", "ranker", "size", "classifier"])
+    picks = pd.concat(each.picks.assign(fold=fold) for fold, each in enumerate(details))
+    posterior = pd.concat(each.posterior.assign(fold=fold) for fold, each in enumerate(details))
     return Evaluation(
         headline=names[0],
         splits={name: _score(examples, name, *runs[name]) if name in runs else None for name in SPLITS},
@@ -50,6 +71,7 @@ def evaluate(
         pool_scores=pool_scores,
         subset_sizes=sizes.mean().reset_index(),
         relevance=picks.reset_index(drop=True),
+        posterior=posterior.reset_index(drop=True),
         audit=audit(table, examples),
     )
 
@@ -57,15 +79,28 @@ def evaluate(
 def held_out_predictions(
     table: pd.DataFrame, settings: SearchSettings | None = None, recipe: FeatureRecipe | None = None
 ) -> pd.DataFrame:
-    """`evaluate`'s `out_of_fold` alone. The same rows and seed give the same folds."""
+    """The `out_of_fold` table of `evaluate` alone, which takes less time.
+
+    Parameters
+    ----------
+    table, settings, recipe
+        As for `train`. The same rows and the same seed give the same folds.
+
+    Returns
+    -------
+    pandas.DataFrame
+        For each row of the table: `recording`, `group`, `label`, `best_guess`, `verdict` and `possible`.
+    """
     settings = settings or SearchSettings()
     examples = Examples.of(table, settings, recipe)
-    [(split, results)] = _run(examples, settings, allowed_splits(examples.origins)[:1]).values()
+    [(split, results)] = _run(
+        examples, settings, allowed_splits(examples.origins)[:1], detailed=False
+    ).values()
     return _predictions(table, examples, split, results)
 
 
 def _run(
-    examples: Examples, settings: SearchSettings, names: list[str]
+    examples: Examples, settings: SearchSettings, names: list[str], detailed: bool
 ) -> dict[str, tuple[Split, list[FoldResult]]]:
     splits = {}
     for name in names:
@@ -79,7 +114,11 @@ def _run(
             *(Problem(f"There is too little of class '{name}' to split", remedy) for name in small)
         )
 
-    folds = [Fold(name, *sides, name == names[0]) for name, split in splits.items() for sides in split.folds]
+    folds = [
+        Fold(name, *sides, detailed and name == names[0])
+        for name, split in splits.items()
+        for sides in split.folds
+    ]
     results = iter(parallel_map(partial(run_fold, examples, settings), folds))
     return {name: (split, [next(results) for _ in split.folds]) for name, split in splits.items()}
 
@@ -99,6 +138,9 @@ def _predictions(
 ) -> pd.DataFrame:
     classes = np.array(examples.classes.names, dtype=object)
     guesses, conclusive = _outcomes(split, results)
+    possible = _in_table_order(split, [each.windows.possible for each in results])
+    distinct, codes = np.unique(possible, axis=0, return_inverse=True)
+    sets = [classes[members].tolist() for members in distinct]
     return pd.DataFrame(
         {
             "recording": table["recording"].to_numpy()
@@ -108,6 +150,7 @@ def _predictions(
             "label": classes[examples.classes.codes(examples.y)],
             "best_guess": classes[guesses],
             "verdict": np.where(conclusive, classes[guesses], INCONCLUSIVE),
+            "possible": [sets[code] for code in codes],
         }
     )
 

@@ -18,7 +18,25 @@ class Verdicts:
 
 @dataclass(frozen=True)
 class SplitScore:
-    """`balanced_accuracy` counts every held-out window's best guess, so abstaining never raises it."""
+    """How the search did under one split.
+
+    Attributes
+    ----------
+    balanced_accuracy
+        How often a held-out window's best guess was right, with equal weight for each class. To give no
+        verdict never raises it.
+    standard_error
+        Of that figure, over the groups.
+    fold_scores
+        The balanced accuracy in each fold.
+    groups
+        The number of groups that were held out, such as assets.
+    units
+        By what each class was really split: `asset`, `condition`, `recording`, `time` or `window`.
+    windows, recordings
+        How many were `held_out`, how many were `given` a verdict, and how many verdicts were `wrong`.
+        A shuffled split has no count of recordings.
+    """
 
     balanced_accuracy: float
     standard_error: float
@@ -39,11 +57,28 @@ class Caveat:
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """The parts after `splits` belong to the headline split.
+    """What `evaluate` finds. The parts after `splits` belong to the headline split.
 
-    `out_of_fold` has a row for each of the table's. `fold_features` are the subsets that the folds chose,
-    and `pool_scores` what they scored when confined to one pool of features. `subset_sizes` and `relevance`
-    come from the searches inside the folds.
+    Attributes
+    ----------
+    headline
+        The name of the strictest split that the data allows. Its result is `score`.
+    splits
+        The result under each split, or None where the data does not allow it.
+    out_of_fold
+        For each row of the table, the answer of a model that had not seen its group.
+    fold_features
+        The features that each fold chose.
+    pool_scores
+        The balanced accuracy when the search may use only one pool of features.
+    subset_sizes
+        The accuracy and stability of each recipe, inside the folds.
+    relevance
+        How high each ranker placed each feature, in each fold.
+    posterior
+        For each fold and feature, the spike-and-slab `probability` that it matters, and its `rank` by that.
+    audit
+        What in the data could flatter a model.
     """
 
     headline: str
@@ -53,6 +88,7 @@ class Evaluation:
     pool_scores: dict[str, float]
     subset_sizes: Frame
     relevance: Frame
+    posterior: Frame
     audit: list[Caveat]
 
     @property

@@ -15,7 +15,9 @@ from faultlens.signals.envelope_faults import DISTINCT_DB, IMPACTS_DB, comb_near
 
 
 def _evidence(meaning: str) -> FeatureInfo:
-    return FeatureInfo("envelope", "", f"From 0 (no sign) to 1 (clear): {meaning}.", kinematic=True)
+    return FeatureInfo(
+        "envelope", "", f"From 0 (no sign) to 1 (clear): {meaning}.", kinematic=True, sign=meaning
+    )
 
 
 def _height(lines: str) -> FeatureInfo:

@@ -25,6 +25,8 @@ class FeatureInfo:
         Whether it changes when the signal is multiplied by a constant.
     of_recording : bool
         Whether it has one value for all windows of a recording.
+    sign : str
+        For a feature that rises from 0 to 1 with the sign of a fault: what that sign is.
     """
 
     family: str = "table"
@@ -33,3 +35,4 @@ class FeatureInfo:
     kinematic: bool = False
     follows_gain: bool = False
     of_recording: bool = False
+    sign: str = ""

@@ -85,6 +85,27 @@ class FeatureRecipe:
             self, steps=tuple(step for step in self.steps if block_named(step.block).family in wanted)
         )
 
+    def giving(self, columns: Iterable[str]) -> "FeatureRecipe":
+        """The same windows and values, with only the steps that these columns need.
+
+        Parameters
+        ----------
+        columns
+            Names of features, as `describe` gives them.
+
+        Returns
+        -------
+        FeatureRecipe
+            It also gives the features that are computed together with those.
+        """
+        wanted = set(columns)
+        steps = (
+            step
+            for step in self.steps
+            if any(f"{step.prefix}_{name}" in wanted for name in block_named(step.block).features)
+        )
+        return replace(self, steps=tuple(steps))
+
     def to_dict(self) -> dict[str, Any]:
         return to_plain(self)
 

@@ -33,6 +33,7 @@ DAMAGE = {
         f"From 0 (no sign) to 1 (clear), in the whole recording: {meaning}.",
         kinematic=True,
         of_recording=True,
+        sign=meaning,
     )
     for fault, meaning in {
         "outer": "impacts repeat at the outer-race order (BPFO)",
@@ -76,8 +77,7 @@ def bearing_damage(measured: MeasuredChannel) -> dict[str, float]:
     own_db = {each.fault: each.margin_db for each in suspects[:1]} or margins_db
     own_db |= {each.fault: each.margin_db - SECOND_DB for each in suspects[1:]}
     damage = {fault: float(np.interp(own_db.get(fault, NO_LINES_DB), MARGINS_DB, (0, 1))) for fault in PARTS}
-    erratic = measured.erratic
-    is_erratic = not suspects and bool(erratic.has_bursts or erratic.ball_orders)
+    is_erratic = measured.may_be_a_ball and bool(measured.erratic.has_bursts or measured.erratic.ball_orders)
     damage["ball"] = max(damage["ball"], damage.pop("cage"), is_erratic)
     return {f"{PARTS[fault]}_damage": float(value) for fault, value in damage.items()}
 

@@ -1,6 +1,5 @@
 """Shapley values: each feature's fair share of a prediction."""
 
-import threading
 from collections.abc import Callable
 from functools import cache
 from math import comb
@@ -12,7 +11,7 @@ from faultlens.models.neighbours import Neighbours
 
 # Exact values need every coalition of features: 4,096 at this size.
 MOST_EXACT_FEATURES = 12
-_GLOBAL_GENERATOR = threading.Lock()
+SAMPLED_ORDERS = 128
 
 
 class Classifier(Protocol):
@@ -24,19 +23,35 @@ def shapley_values(
     rows: np.ndarray,
     background: np.ndarray,
     adjust: Callable[[np.ndarray], np.ndarray] = np.asarray,
+    weights: np.ndarray | None = None,
 ) -> np.ndarray:
-    """Rows x features x classes. A row's values add up to its probabilities less the background's mean.
+    """Each feature's share of each prediction: exact up to 12 features, and estimated beyond.
 
-    An absent feature takes the background's values. `adjust` maps probabilities to the ones explained.
+    Parameters
+    ----------
+    classifier
+        Anything with `probabilities(X)`.
+    rows
+        The rows to explain.
+    background
+        Rows that give a feature its values while it is left out.
+    adjust
+        Maps the classifier's probabilities to the ones that are explained.
+    weights
+        One for each row of the background, with a sum of 1. By default they are equal.
+
+    Returns
+    -------
+    numpy.ndarray
+        Rows x features x classes. A row's values add up to its probabilities less the background's mean.
     """
     n_features = rows.shape[1]
-    if n_features > MOST_EXACT_FEATURES:
-        return _kernel_estimate(lambda X: adjust(classifier.probabilities(X)), rows, background)
-
-    present, weights = _coalitions(n_features)
+    is_exact = n_features <= MOST_EXACT_FEATURES
+    present, credits = (_coalitions if is_exact else _sampled_coalitions)(n_features)
+    weights = np.full(len(background), 1 / len(background)) if weights is None else weights
     values = []
     for row in rows:
-        if isinstance(classifier, Neighbours):
+        if is_exact and isinstance(classifier, Neighbours):
             from faultlens.models.coalition_votes import coalition_votes
 
             probabilities = classifier.shares(coalition_votes(classifier, row, background))
@@ -46,8 +61,8 @@ def shapley_values(
         else:
             mixed = np.where(present.T[:, :, None], row[:, None, None], background.T[:, None])
             probabilities = classifier.probabilities(mixed.reshape(n_features, -1).T)
-        worth = adjust(probabilities).T.reshape(-1, len(present), len(background)).mean(axis=2)
-        values.append(weights @ worth.T)
+        worth = adjust(probabilities).T.reshape(-1, len(present), len(background)) @ weights
+        values.append(credits @ worth.T)
     return np.array(values)
 
 
@@ -60,16 +75,11 @@ def _coalitions(n_features: int) -> tuple[np.ndarray, np.ndarray]:
     return present, (np.where(present, 1, -1) * by_others[others]).T
 
 
-def _kernel_estimate(
-    predict: Callable[[np.ndarray], np.ndarray], rows: np.ndarray, background: np.ndarray
-) -> np.ndarray:
-    import shap
-
-    # shap draws its coalitions from NumPy's global generator, and the same row must get the same answer.
-    with _GLOBAL_GENERATOR:
-        state = np.random.get_state()  # noqa: NPY002
-        np.random.seed(0)  # noqa: NPY002
-        try:
-            return shap.KernelExplainer(predict, background).shap_values(rows, l1_reg=False, silent=True)
-        finally:
-            np.random.set_state(state)  # noqa: NPY002
+@cache
+def _sampled_coalitions(n_features: int) -> tuple[np.ndarray, np.ndarray]:
+    """Likewise, for features that join in some random orders and in the reverse of each."""
+    places = np.random.default_rng(0).random((SAMPLED_ORDERS // 2, n_features)).argsort(axis=1)
+    places = np.vstack([places, n_features - 1 - places])[:, None]
+    sizes = np.arange(n_features + 1)[:, None]
+    credits = ((sizes == places + 1).astype(float) - (sizes == places)) / SAMPLED_ORDERS
+    return (places < sizes).reshape(-1, n_features), credits.reshape(-1, n_features).T

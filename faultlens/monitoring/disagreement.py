@@ -30,5 +30,5 @@ def disagreement(
         yield " ".join(["The judges disagree.", *each_word])
     for each in opinions:
         if each.verdict == INCONCLUSIVE:
-            held = " The fault that it named before stands." * ("model" in named)
+            held = " The fault that it has named stands." * ("model" in named)
             yield f"The model {each.model} gives no verdict on this reading.{held}"

@@ -235,7 +235,7 @@ class SensorWatch:
     def _held(self, now: Opinion) -> Opinion:
         """Damage that grows often leaves what a model knows. That must not clear the fault that it named."""
         before = (each for each in self.opinions if (each.model, each.version) == (now.model, now.version))
-        held = next(before, now).faults if now.verdict == INCONCLUSIVE else now.faults
+        held = (next(before, now).faults or now.faults) if now.verdict == INCONCLUSIVE else now.faults
         return replace(now, faults=held)
 
 

@@ -194,6 +194,18 @@ class MeasuredChannel:
     def defect_tones(self) -> DefectTones | None:
         return find_defect_tones(self.impacts, self.velocity) if self.impacts and self.velocity else None
 
+    @property
+    def may_be_a_ball(self) -> bool:
+        """Whether to trust `erratic`, whose short windows cannot tell a ball from other impacts."""
+        impacts = self.impacts
+        return impacts is not None and not (
+            impacts.suspects
+            or impacts.knock
+            or impacts.spikes
+            or len(impacts.sources) > 1
+            or self.other_speed
+        )
+
     @cached_property
     def erratic(self) -> Erratic:
         return erratic_impacts(self.steady, self.rpm, self.recording.bearings) if self.impacts else Erratic()

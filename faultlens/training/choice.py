@@ -1,5 +1,7 @@
 """Which of the tried recipes becomes the model."""
 
+from itertools import chain
+
 import numpy as np
 from scipy.special import stdtrit
 
@@ -17,29 +19,33 @@ ROUNDING = 1e-9
 def choose(search: Search, pool: str | None = None) -> int:
     """The smallest subset within one standard error of the best, then the steadiest, then the likeliest.
 
-    Hits alone tie too often on few groups, so a subset must keep up in likelihood too.
+    Hits alone tie too often on few groups, so a subset must keep up in likelihood too. Within one recording,
+    a single feature can score perfectly and still fail on the next. There, the largest such subset wins.
     """
     hits = (search.probabilities.argmax(axis=2) == search.y).astype(float)
     likelihoods = log_likelihood(search.probabilities[:, np.arange(len(search.y)), search.y])
-    likelihood = balanced_mean(likelihoods, search.y)
+    accuracy, likelihood = balanced_mean(hits, search.y), balanced_mean(likelihoods, search.y)
 
-    entrants = _entrants(search, pool or _narrowest_good_pool(search, hits))
-    entrants = _usual_unless_beaten(search, entrants, likelihoods)
-    best = entrants[likelihood[entrants].argmax()]
-    least_accuracy = max(
-        _one_error_below(hits[best], search), balanced_mean(hits[best], search.y) - MOST_LOSS
-    )
-    entrants = entrants[balanced_mean(hits[entrants], search.y) >= least_accuracy]
+    members = _members(search, pool or _narrowest_good_pool(search, hits))
+    best = _leader(search, members, likelihood)
+    entrants, best = _usual_unless_beaten(search, members, best, likelihoods)
+    least_accuracy = max(_one_error_below(hits[best], search), accuracy[best] - MOST_LOSS)
+    entrants = entrants[accuracy[entrants] >= least_accuracy]
     entrants = entrants[likelihood[entrants] >= _one_error_below(likelihoods[best], search)]
-    # An unsteady ranker can pick well in every fold, yet badly from all the rows for the model to serve.
-    keeps_promise = search.training_recalls[entrants].mean(axis=1) >= least_accuracy
-    entrants = entrants[keeps_promise] if keeps_promise.any() else entrants
 
     def preference(index: int) -> tuple[int, float, float]:
-        candidate = search.candidates[index]
-        return candidate.size, -round(search.stability(candidate), 9), -round(likelihood[index], 9)
+        size = search.candidates[index].size * (-1 if search.split.cuts_recordings else 1)
+        return size, -round(search.stability(index), 9), -round(likelihood[index], 9)
 
-    return min(entrants.tolist(), key=preference)
+    all_give_up = search.gives_up_a_class(best)
+    in_order = sorted(entrants.tolist(), key=preference)
+    eligible = (index for index in in_order if all_give_up or not search.gives_up_a_class(index))
+    first = next(eligible)
+    # An unsteady ranker can pick well in every fold, yet badly from all the rows for the model to serve.
+    keeps_promise = (
+        index for index in chain([first], eligible) if search.training_recalls(index).mean() >= least_accuracy
+    )
+    return next(keeps_promise, first)
 
 
 def _one_error_below(merits: np.ndarray, search: Search) -> float:
@@ -48,38 +54,47 @@ def _one_error_below(merits: np.ndarray, search: Search) -> float:
     return float(balanced_mean(merits, search.y)) - error - ROUNDING
 
 
-def _entrants(search: Search, pool: str) -> np.ndarray:
+def _members(search: Search, pool: str) -> np.ndarray:
+    return np.flatnonzero([candidate.pool == pool for candidate in search.candidates])
+
+
+def _leader(search: Search, entrants: np.ndarray, merit: np.ndarray) -> int:
     """A recipe that misses a class on its own training rows is out, unless all do."""
-    members = np.array([candidate.pool == pool for candidate in search.candidates])
-    whole = members & ~search.gives_up_a_class
-    return np.flatnonzero(whole if whole.any() else members)
+    in_order = entrants[np.argsort(-merit[entrants], kind="stable")].tolist()
+    return next((index for index in in_order if not search.gives_up_a_class(index)), in_order[0])
 
 
-def _usual_unless_beaten(search: Search, entrants: np.ndarray, likelihoods: np.ndarray) -> np.ndarray:
+def _usual_unless_beaten(
+    search: Search, entrants: np.ndarray, best: int, likelihoods: np.ndarray
+) -> tuple[np.ndarray, int]:
     """Among two dozen recipes that tie, the winner is the luckiest, and does worse on the next machine."""
     recipes = [(search.candidates[index].ranker, search.candidates[index].classifier) for index in entrants]
     usual = entrants[[recipe == USUAL_RECIPE for recipe in recipes]]
     if not len(usual):
-        return entrants
+        return entrants, best
     likelihood = balanced_mean(likelihoods, search.y)
-    best, best_usual = (some[likelihood[some].argmax()] for some in (entrants, usual))
+    best_usual = _leader(search, usual, likelihood)
     error = standard_error(likelihoods[best] - likelihoods[best_usual], search.y, search.groups)
-    return usual if likelihood[best] - likelihood[best_usual] <= error + ROUNDING else entrants
+    is_beaten = likelihood[best] - likelihood[best_usual] > error + ROUNDING
+    is_out = search.gives_up_a_class(best_usual) and not search.gives_up_a_class(best)
+    return (entrants, best) if is_beaten or is_out else (usual, best_usual)
 
 
 def _narrowest_good_pool(search: Search, hits: np.ndarray) -> str:
     """What a wider pool gains on one rig rarely travels, so it must lead by more than luck."""
     accuracy = balanced_mean(hits, search.y)
     pools = dict.fromkeys(candidate.pool for candidate in search.candidates)
-    leaders = {pool: max(_entrants(search, pool), key=lambda index: accuracy[index]) for pool in pools}
+    leaders = {pool: _leader(search, _members(search, pool), accuracy) for pool in pools}
     best = max(leaders.values(), key=lambda index: accuracy[index])
     recipes = len({(candidate.ranker, candidate.classifier) for candidate in search.candidates})
     freedom = max(len(set(zip(search.groups, search.y, strict=True))) - len(set(search.y)), 1)
     beyond_luck = stdtrit(freedom, 1 - SIGNIFICANCE / recipes)
 
-    def keeps_up(leader: int) -> bool:
+    def keeps_up(pool: str, leader: int) -> bool:
+        if pool == "coarse":  # a fine level does no harm: it guesses, and no verdict rests on it
+            return accuracy[best] - accuracy[leader] <= MOST_LOSS
         error = standard_error(hits[best] - hits[leader], search.y, search.groups)
-        errors_allowed = 1 if search.gives_up_a_class[leader] else beyond_luck
+        errors_allowed = 1 if search.gives_up_a_class(leader) else beyond_luck
         return accuracy[best] - accuracy[leader] <= errors_allowed * error + ROUNDING
 
-    return next(pool for pool, leader in leaders.items() if keeps_up(leader))
+    return next(pool for pool, leader in leaders.items() if keeps_up(pool, leader))

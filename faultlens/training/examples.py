@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from faultlens.diagnosis import INCONCLUSIVE
+from faultlens.diagnosis import INCONCLUSIVE, instruments
 from faultlens.diagnosis.classes import Classes
 from faultlens.errors import refusal
 from faultlens.features import FeatureRecipe
@@ -24,12 +24,13 @@ class Examples:
     info: tuple[FeatureInfo, ...]
     classes: Classes
     recipe: FeatureRecipe | None
+    healthy: int | None  # its place among the labels
 
     @classmethod
     def of(cls, table: pd.DataFrame, settings: SearchSettings, recipe: FeatureRecipe | None) -> "Examples":
         if "label" in table:  # classes may be numbered
             table = table.assign(label=table["label"].map(_as_label, na_action="ignore"))
-        classes = _classes(table, settings)
+        classes, healthy = _classes(table, settings)
         if texts := [
             name for name in feature_columns(table) if not pd.api.types.is_numeric_dtype(table[name])
         ]:
@@ -52,7 +53,7 @@ class Examples:
         described = recipe.describe() if recipe else {}
         info = tuple(described.get(name, FeatureInfo()) for name in names)
         operating = table[operating_columns(table)].select_dtypes("number").to_numpy(dtype=float)
-        return cls(X, Origins.of(table), operating, tuple(names), info, classes, recipe)
+        return cls(X, Origins.of(table), operating, tuple(names), info, classes, recipe, healthy)
 
     @property
     def y(self) -> np.ndarray:
@@ -73,6 +74,18 @@ class Examples:
         centre = self.X.mean(axis=0)
         return centre, np.where(varying(self.X), self.X.std(axis=0), np.where(centre, np.abs(centre), 1) / 10)
 
+    def instrument_errors(self) -> np.ndarray:
+        """How far each level may be misread; 0 for other features, and where the classes spread far more.
+
+        Which of a user's own columns are levels is not known, so they all count.
+        """
+        is_level = [info.follows_gain or info.family == FeatureInfo.family for info in self.info]
+        errors = instruments.ERROR * np.abs(self.X.mean(axis=0)) * is_level
+        spread = np.sqrt(
+            np.mean([self.X[self.y == label].var(axis=0) for label in np.unique(self.y)], axis=0)
+        )
+        return np.where(errors > instruments.NEGLIGIBLE * spread, errors, 0)
+
 
 def varying(X: np.ndarray) -> np.ndarray:
     """Which columns differ by more than rounding."""
@@ -88,7 +101,7 @@ def _counts_rows(values: np.ndarray) -> bool:
     return bool((np.diff(values) > 0).all() and (values % 1 == 0).all())
 
 
-def _classes(table: pd.DataFrame, settings: SearchSettings) -> Classes:
+def _classes(table: pd.DataFrame, settings: SearchSettings) -> tuple[Classes, int | None]:
     if "label" not in table or table["label"].isna().any():
         raise refusal("Training needs a label on every row", "Add the missing labels", field="label")
     labels = tuple(sorted(table["label"].unique().tolist()))
@@ -97,13 +110,14 @@ def _classes(table: pd.DataFrame, settings: SearchSettings) -> Classes:
         raise refusal(cause, "Add recordings of another, or use `faultlens monitor`, which needs no labels")
     if INCONCLUSIVE in (label.casefold() for label in labels):
         raise refusal(f"'{INCONCLUSIVE}' is a verdict and cannot be a class", "Rename it", field="label")
-    if not settings.binary:
-        return Classes(labels)
     wanted = (settings.healthy.casefold(),) if settings.healthy else HEALTHY_LABELS
     healthy = [label for label in labels if label.casefold() in wanted]
-    if len(healthy) != 1:
+    place = labels.index(healthy[0]) if len(healthy) == 1 else None
+    if not settings.binary:
+        return Classes(labels), place
+    if place is None:
         cause = (
             f"A binary model needs one healthy class, and {len(healthy)} of {', '.join(labels)} could be it"
         )
         raise refusal(cause, "Name it with the data set's `healthy` setting")
-    return Classes(labels, healthy[0])
+    return Classes(labels, healthy[0]), place

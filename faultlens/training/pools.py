@@ -9,6 +9,7 @@ from faultlens.training.examples import Examples, varying
 POOLS = {
     "kinematic": "Only features read at the machine's own fault frequencies",
     "robust": "Without features that follow the sensor's gain or a telltale operating point",
+    "coarse": "Without levels in which two classes differ by less than an instrument's error",
     "all": "All features",
 }
 # As in the bearing paper's filter: a feature that correlates more than this with another repeats it.
@@ -24,16 +25,27 @@ def feature_pools(examples: Examples, splits_recordings: bool) -> dict[str, np.n
     # A feature of the whole recording would recognise its other windows, and score without a merit.
     if splits_recordings and of_windows.any():
         usable = of_windows
-    robust = usable & ~np.array([info.follows_gain for info in examples.info])
+    follows_gain = np.array([info.follows_gain for info in examples.info])
+    robust = usable & ~follows_gain
     if condition_predicts_label(examples.origins):
         robust &= ~_follow_operating_point(examples)
     kinematic = robust & np.array([info.kinematic for info in examples.info])
 
     pools = {"all": np.flatnonzero(usable)}
-    for name, members in (("robust", robust), ("kinematic", kinematic)):
+    # Known levels are not robust anyway, so only a user's own columns need this pool.
+    coarse = usable & ~(_too_fine(examples) & ~follows_gain)
+    for name, members in (("coarse", coarse), ("robust", robust & coarse), ("kinematic", kinematic)):
         if 0 < members.sum() < min(map(len, pools.values())):
             pools[name] = np.flatnonzero(members)
     return dict(reversed(pools.items()))
+
+
+def _too_fine(examples: Examples) -> np.ndarray:
+    """The levels that repeat more closely than an instrument is true, with two classes within its error."""
+    errors = examples.instrument_errors()
+    own = [examples.X[examples.y == label] for label in np.unique(examples.y)]
+    gaps = np.diff(np.sort([rows.mean(axis=0) for rows in own], axis=0), axis=0)
+    return (np.mean([rows.std(axis=0) for rows in own], axis=0) < errors) & (gaps < 2 * errors).any(axis=0)
 
 
 def first_copies(X: np.ndarray) -> np.ndarray:

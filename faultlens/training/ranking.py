@@ -25,7 +25,7 @@ def rank(
 ) -> list[int]:
     """The best columns of the pool, in order, up to the largest subset allowed."""
     if ranker != "forward":
-        examples = examples.sample(max(MOST_ROWS, 10 * examples.n_labels))
+        examples = ranking_sample(examples)
     centre, scale = examples.scaling()
     X = ((examples.X - centre) / scale)[:, pool]
     if len(pool) == 1 or not np.ptp(examples.y):
@@ -53,6 +53,10 @@ def rank(
     else:
         order = np.argsort(make_ranker(ranker, settings).fit(X, examples.y).ranking_, kind="stable").tolist()
     return pool[order[: settings.max_features]].tolist()
+
+
+def ranking_sample(examples: Examples) -> Examples:
+    return examples.sample(max(MOST_ROWS, 10 * examples.n_labels))
 
 
 def _plugin_order(plugin: Plugin, name: str, X: np.ndarray, y: np.ndarray) -> list[int]:

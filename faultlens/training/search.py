@@ -1,7 +1,8 @@
 """Trying every recipe on held-out groups."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from itertools import product
 
 import numpy as np
@@ -17,9 +18,6 @@ from faultlens.training.settings import SearchSettings
 # More windows of the same assets say little more about which recipe is best.
 MOST_ROWS = 800
 
-# Columns, best first, by pool and ranker.
-Orders = dict[tuple[str, str], list[int]]
-
 
 @dataclass(frozen=True)
 class Candidate:
@@ -28,93 +26,112 @@ class Candidate:
     size: int
     classifier: str
 
-    def columns(self, orders: Orders) -> list[int]:
-        return orders[self.pool, self.ranker][: self.size]
+
+@dataclass(frozen=True, eq=False)
+class Attempt:
+    """Recipes that learn from `known` and judge `unseen`. Each step is done once, when it is first needed."""
+
+    known: Examples
+    unseen: np.ndarray
+    rank: Callable[[Examples, str, str], list[int]]
+    _orders: dict[tuple[str, str], list[int]] = field(default_factory=dict)
+    _tried: dict[tuple[frozenset[int], str, bool], np.ndarray] = field(default_factory=dict)
+
+    def order(self, pool: str, ranker: str) -> list[int]:
+        """Columns, best first."""
+        if (pool, ranker) not in self._orders:
+            self._orders[pool, ranker] = self.rank(self.known, pool, ranker)
+        return self._orders[pool, ranker]
+
+    def columns(self, candidate: Candidate) -> list[int]:
+        return self.order(candidate.pool, candidate.ranker)[: candidate.size]
+
+    def probabilities(self, candidate: Candidate) -> np.ndarray:
+        columns, (X, unseen) = self.columns(candidate), self._standardised
+        key = (frozenset(columns), candidate.classifier, _searches_k(candidate))  # rankers often agree
+        if key not in self._tried:
+            classifier = fit_classifier(candidate, X[:, columns], self.known.y, self.known.n_labels)
+            self._tried[key] = self.known.classes.merge(classifier.probabilities(unseen[:, columns]))
+        return self._tried[key]
+
+    @cached_property
+    def _standardised(self) -> tuple[np.ndarray, np.ndarray]:
+        centre, scale = self.known.scaling()
+        return (self.known.X - centre) / scale, (self.unseen - centre) / scale
 
 
 @dataclass(frozen=True, eq=False)
 class Search:
     """`probabilities` are candidates x held-out rows x classes; `y` and `groups` belong to those rows.
 
-    `orders` and `training_recalls` (candidates x classes) come from fits to the whole `sample`.
+    `whole` learns from all of the sample that the folds share, and judges it too.
     """
 
-    sample: Examples
+    examples: Examples
     split: Split
     pools: dict[str, np.ndarray]
     candidates: list[Candidate]
-    orders: Orders
-    fold_orders: list[Orders]
-    training_recalls: np.ndarray
+    whole: Attempt
+    fold_columns: list[list[list[int]]]  # by candidate and fold
     probabilities: np.ndarray
     y: np.ndarray
     groups: np.ndarray
 
-    @cached_property
-    def gives_up_a_class(self) -> np.ndarray:
-        """Which candidates, on their own training rows, find some class half as often as a guess."""
-        return self.training_recalls.min(axis=1) <= 0.5 / self.training_recalls.shape[1]
+    def training_recalls(self, index: int) -> np.ndarray:
+        """How often a candidate finds each class in its own training rows."""
+        y = self.examples.classes.codes(self.whole.known.y)
+        hits = self.whole.probabilities(self.candidates[index]).argmax(axis=1) == y
+        return np.array([hits[y == code].mean() for code in np.unique(y)])
 
-    def stability(self, candidate: Candidate) -> float:
-        return jaccard_stability([set(candidate.columns(orders)) for orders in self.fold_orders])
+    def gives_up_a_class(self, index: int) -> bool:
+        """Whether it finds some class half as often as a guess."""
+        recalls = self.training_recalls(index)
+        return bool(recalls.min() <= 0.5 / len(recalls))
+
+    def stability(self, index: int) -> float:
+        return jaccard_stability([set(columns) for columns in self.fold_columns[index]])
 
 
 def search(examples: Examples, split_name: str, settings: SearchSettings) -> Search:
-    examples = examples.sample(max(MOST_ROWS, 20 * examples.n_labels))
-    split = split_rows(examples.origins, split_name, settings.folds, settings.seed)
+    sample = examples.sample(max(MOST_ROWS, 20 * examples.n_labels))
+    split = split_rows(sample.origins, split_name, settings.folds, settings.seed)
     # A class too small to hold out is scored on its own rows, or a recipe could ignore it at no cost.
-    too_small = np.flatnonzero([split.units[label] is None for label in examples.y])
-    sides = split.folds + ([(np.arange(len(examples.y)), too_small)] if len(too_small) else [])
-    pools = feature_pools(
-        examples, splits_recordings=any(unit in ("time", None) for unit in split.units.values())
-    )
+    too_small = np.flatnonzero([split.units[label] is None for label in sample.y])
+    sides = split.folds + ([(np.arange(len(sample.y)), too_small)] if len(too_small) else [])
+    pools = feature_pools(sample, split.cuts_recordings)
     candidates = [
         Candidate(pool, ranker, size, classifier)
         for pool, ranker, classifier in product(pools, settings.rankers, settings.classifiers)
         for size in range(1, min(settings.max_features, len(pools[pool])) + 1)
         if size >= min(settings.min_features, len(pools["all"]))
     ]
-    rankings = dict.fromkeys((each.pool, each.ranker) for each in candidates)
-
-    def attempt(known: Examples, unseen: np.ndarray) -> tuple[Orders, np.ndarray]:
-        orders = {
-            (pool, name): rank(known, pools[pool], name, split_name, settings) for pool, name in rankings
-        }
-        return orders, _predict(candidates, orders, known, unseen)
-
-    folds = [attempt(examples[train], examples.X[test]) for train, test in sides]
-    orders, fitted = attempt(examples, examples.X)
-    y = examples.classes.codes(examples.y)
-    recalls = [(fitted[:, y == code].argmax(axis=2) == code).mean(axis=1) for code in np.unique(y)]
+    ranking = partial(_rank, pools, split_name, settings)
+    folds = [Attempt(sample[train], sample.X[test], ranking) for train, test in sides]
     held_out = np.concatenate([test for _, test in sides])
     return Search(
-        sample=examples,
+        examples=examples,
         split=split,
         pools=pools,
         candidates=candidates,
-        orders=orders,
-        fold_orders=[orders for orders, _ in folds],
-        training_recalls=np.transpose(recalls),
-        probabilities=np.hstack([probabilities for _, probabilities in folds]),
-        y=y[held_out],
+        whole=Attempt(sample, sample.X, ranking),
+        fold_columns=[[fold.columns(each) for fold in folds] for each in candidates],
+        probabilities=np.array(
+            [np.vstack([fold.probabilities(each) for fold in folds]) for each in candidates]
+        ),
+        y=sample.classes.codes(sample.y)[held_out],
         groups=split.groups[held_out],
     )
 
 
-def _predict(candidates: list[Candidate], orders: Orders, known: Examples, unseen: np.ndarray) -> np.ndarray:
-    centre, scale = known.scaling()
-    X, unseen = (known.X - centre) / scale, (unseen - centre) / scale
-    # Rankers often agree, and a subset is fitted only once.
-    tried: dict[tuple[frozenset[int], str, bool], np.ndarray] = {}
-    probabilities = []
-    for candidate in candidates:
-        columns = candidate.columns(orders)
-        key = (frozenset(columns), candidate.classifier, _searches_k(candidate))
-        if key not in tried:
-            classifier = fit_classifier(candidate, X[:, columns], known.y, known.n_labels)
-            tried[key] = known.classes.merge(classifier.probabilities(unseen[:, columns]))
-        probabilities.append(tried[key])
-    return np.array(probabilities)
+def _rank(
+    pools: dict[str, np.ndarray],
+    split: str,
+    settings: SearchSettings,
+    known: Examples,
+    pool: str,
+    ranker: str,
+) -> list[int]:
+    return rank(known, pools[pool], ranker, split, settings)
 
 
 def fit_classifier(

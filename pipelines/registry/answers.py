@@ -39,6 +39,8 @@ def _no_answer(entry: Entry, error: InputError, version: Version) -> dict[str, A
         "probabilities": {},
         "reasons": [str(problem) for problem in error.problems],
         "contributions": [],
+        "possible": [],
+        "action": "",
         "faults": [],
         "error": str(error),
         **_model_fields(version),

@@ -1,12 +1,13 @@
 """A model's report: a page for people, and metrics and plots for DVC."""
 
 import json
+from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 
 import pandas as pd
 
-from faultlens.diagnosis import INCONCLUSIVE, Model
+from faultlens.diagnosis import INCONCLUSIVE, Model, instruments
 from faultlens.evaluation import Evaluation
 from faultlens.scores import jaccard_stability
 from faultlens.tables import conditions, operating_columns
@@ -36,6 +37,9 @@ RANKERS = {
     "invariant": "the invariant subset",
 }
 MOST_CONDITIONS_LISTED = 30
+LEADING = 5
+# A confusion of fewer of a class's windows than this is not worth a sentence.
+NOTABLE_SHARE, MOST_CONFUSIONS = 0.1, 8
 
 
 def write_model_report(
@@ -70,7 +74,12 @@ def write_model_report(
         questions=QUESTIONS,
         pools=POOLS,
         pool=pool,
-        chosen_in={feature: sum(feature in subset for subset in subsets) for feature in model.features},
+        chosen_in=Counter(feature for subset in subsets for feature in subset),
+        posterior=_posterior(evaluation.posterior, model),
+        leading=LEADING,
+        instrument_error=instruments.ERROR,
+        confusions=_confusions(evaluation.out_of_fold, model.healthy),
+        possible=_possible(evaluation.out_of_fold),
         stability=jaccard_stability(subsets),
         by_class=_by_class(evaluation.out_of_fold),
         ranges=_ranges(table),
@@ -96,6 +105,7 @@ def _metrics(evaluation: Evaluation, model: Model, simulated: bool) -> dict[str,
             for key in ("balanced_accuracy", "standard_error", "groups", "units")
         },
         "verdicts": asdict(evaluation.score.recordings or evaluation.score.windows),
+        "possible": _possible(evaluation.out_of_fold),
         "calibrated": model.confidence.calibrated,
     }
 
@@ -118,6 +128,37 @@ def _by_class(predictions: pd.DataFrame) -> pd.DataFrame:
         "inconclusive": predictions["verdict"] == INCONCLUSIVE,
     }
     return pd.DataFrame(outcomes).groupby(predictions["label"]).sum()
+
+
+def _possible(predictions: pd.DataFrame) -> dict[str, float]:
+    holds = [
+        label in possible
+        for label, possible in zip(predictions["label"], predictions["possible"], strict=True)
+    ]
+    return {"coverage": sum(holds) / len(holds), "mean_size": float(predictions["possible"].map(len).mean())}
+
+
+def _confusions(predictions: pd.DataFrame, healthy: str | None) -> list[dict[str, object]]:
+    """To take a fault for healthy is the worst mistake, so it comes first, however rare."""
+    pairs = (
+        predictions.assign(verdicts=predictions["verdict"] != INCONCLUSIVE)
+        .groupby(["label", "best_guess"])["verdicts"]
+        .agg(windows="size", verdicts="sum")
+        .reset_index()
+    )
+    pairs["share"] = pairs["windows"] / pairs["label"].map(predictions["label"].value_counts())
+    pairs["clears"], pairs["condemns"] = pairs["best_guess"] == healthy, pairs["label"] == healthy
+    notable = (pairs["label"] != pairs["best_guess"]) & (pairs["clears"] | (pairs["share"] >= NOTABLE_SHARE))
+    ranked = pairs[notable].sort_values(["clears", "condemns", "share"], ascending=False)
+    return ranked.head(MOST_CONFUSIONS).to_dict("records")
+
+
+def _posterior(posterior: pd.DataFrame, model: Model) -> pd.DataFrame:
+    by_feature = posterior.assign(leads=posterior["rank"] <= LEADING).groupby("feature")
+    summary = by_feature["probability"].agg(["mean", "min", "max"]).join(by_feature["leads"].sum())
+    summary = summary.sort_values("mean", ascending=False)
+    shown = [*summary.index[: model_figures.MOST_FEATURES_SHOWN], *model.features]
+    return summary[summary.index.isin(shown)]
 
 
 def _ranges(table: pd.DataFrame) -> dict[str, tuple[float, float]]:

@@ -64,4 +64,4 @@ def confusion_figure(evaluation: Evaluation, classes: tuple[str, ...]) -> Figure
 
 def shapley_figure(table: pd.DataFrame, model: Model) -> Figure:
     rows = table.iloc[spread_sample(Origins.of(table), MOST_EXPLAINED_ROWS)][list(model.features)]
-    return draw_shapley(model.contributions(rows), rows.to_numpy(), model.features, model.classes)
+    return draw_shapley(model.explain(rows))

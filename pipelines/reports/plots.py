@@ -1,13 +1,17 @@
 """Plots that a model's report and a study's share."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 
 from pipelines.reports.page import new_figure
+
+if TYPE_CHECKING:
+    import shap
 
 
 def draw_confusion(axes: Axes, counts: np.ndarray, classes: Sequence[str]) -> None:
@@ -22,26 +26,35 @@ def draw_confusion(axes: Axes, counts: np.ndarray, classes: Sequence[str]) -> No
     axes.set(yticks=range(len(classes)), yticklabels=classes, xlabel="Best guess", ylabel="True class")
 
 
-def draw_shapley(
-    values: np.ndarray, rows: np.ndarray, features: Sequence[str], classes: Sequence[str]
-) -> Figure:
-    """A panel per class, from `values` (rows, features, classes) and the `rows` that they explain."""
-    order = np.argsort(np.abs(values).mean(axis=(0, 2)))
-    heights = pd.DataFrame(rows).rank(pct=True).to_numpy()[:, order]
-    places = np.arange(len(order)) + np.random.default_rng(0).uniform(-0.25, 0.25, heights.shape)
+def draw_shapley(explanation: "shap.Explanation") -> Figure:
+    """shap's beeswarm for each class, from an explanation of rows x features x classes."""
+    import shap
 
+    classes, n_features = explanation.output_names, explanation.shape[1]
+    order = np.argsort(-np.abs(explanation.values).mean(axis=(0, 2)), kind="stable")
     across = min(len(classes), 4)
     down = -(-len(classes) // across)
-    figure = new_figure(height_in=down * (1.1 + 0.32 * len(order)))
-    grid = figure.subplots(down, across, sharex=True, sharey=True, squeeze=False)
+    figure = new_figure(height_in=down * (1.1 + 0.32 * n_features))
+    grid = figure.subplots(down, across, sharex=True, squeeze=False)
+    # shap scatters its dots with the global generator, and the same model must give the same page.
+    np.random.seed(0)  # noqa: NPY002
     for index, axes in enumerate(grid.flat):
         if index >= len(classes):
             axes.set_axis_off()
             continue
-        axes.axvline(0, color="grey", linewidth=0.5)
-        dots = axes.scatter(values[:, order, index], places, c=heights, cmap="coolwarm", s=7, vmin=0, vmax=1)
-        axes.set(title=classes[index], yticks=range(len(order)))
-        axes.set_yticklabels([features[place] for place in order])
+        shap.plots.beeswarm(
+            explanation[:, :, index],
+            n_features,
+            order,
+            ax=axes,
+            s=7,
+            show=False,
+            color_bar=False,
+            plot_size=None,
+        )
+        axes.set(title=classes[index], xlabel="")
+        axes.tick_params(labelsize=9, labelleft=index % across == 0)
     figure.supxlabel("Change in the class's probability (SHAP value)", fontsize=9)
-    figure.colorbar(dots, ax=grid, label="Feature's value", ticks=[0, 1]).set_ticklabels(["low", "high"])
+    colours = ScalarMappable(cmap=shap.plots.colors.red_blue)
+    figure.colorbar(colours, ax=grid, label="Feature's value", ticks=[0, 1]).set_ticklabels(["low", "high"])
     return figure

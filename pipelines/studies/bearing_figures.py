@@ -1,6 +1,7 @@
 """The bearing paper's figures, for one data set."""
 
 import numpy as np
+import shap
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
@@ -100,7 +101,14 @@ def confusions(case: Case, leak_free: bool) -> Figure:
 
 def shapley(case: Case, place: int) -> Figure:
     model = case.paper.models[place]
-    figure = draw_shapley(model.shapley, model.explained, NAMES[model.filtered].tolist(), case.paper.classes)
+    figure = draw_shapley(
+        shap.Explanation(
+            model.shapley,
+            data=model.explained,
+            feature_names=NAMES[model.filtered].tolist(),
+            output_names=list(case.paper.classes),
+        )
+    )
     figure.suptitle(model.trial.train)
     return figure
 

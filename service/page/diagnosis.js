@@ -31,7 +31,7 @@ export function diagnosisParts(entry, model) {
 }
 
 function verdictBanner(entry, model) {
-  const { verdict, best_guess, probabilities, reasons, source, model_version, simulated, calibrated } = entry.diagnosis;
+  const { verdict, best_guess, probabilities, reasons, source, model_version, simulated, calibrated, possible, action } = entry.diagnosis;
   const shares = Object.entries(probabilities).sort(([, one], [, other]) => other - one);
   return el(`section.banner.verdict.${tone(verdict, model)}`,
     el("div",
@@ -45,6 +45,7 @@ function verdictBanner(entry, model) {
       !calibrated && el("p.note", "Not calibrated on unseen assets."),
     ),
     bullets(reasons),
+    action && el("p.advice", possible.length > 1 && `Possible: ${possible.join(", ")}. `, el("b", action)),
   );
 }
 

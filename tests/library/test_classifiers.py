@@ -1,4 +1,5 @@
 from itertools import permutations
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -80,7 +81,9 @@ def test_shapley_values_are_the_mean_gain_over_all_orders(fit):
     np.testing.assert_allclose(shapley_values(classifier, row[None], background)[0], expected, atol=1e-12)
 
 
-@pytest.mark.parametrize(("n_features", "decimals"), [(1, 9), (5, 0), (13, 9)], ids=["one", "ties", "kernel"])
+@pytest.mark.parametrize(
+    ("n_features", "decimals"), [(1, 9), (5, 0), (13, 9)], ids=["one", "ties", "sampled"]
+)
 def test_shapley_values_add_up_to_the_prediction(n_features, decimals):
     X, y = clouds(n_features)
     X = X.round(decimals)
@@ -89,6 +92,23 @@ def test_shapley_values_add_up_to_the_prediction(n_features, decimals):
     gains = classifier.probabilities(X[:2]) - classifier.probabilities(background).mean(axis=0)
     np.testing.assert_allclose(values.sum(axis=1), gains, atol=1e-9)
     np.testing.assert_array_equal(values, shapley_values(classifier, X[:2], background))
+
+
+@pytest.mark.parametrize("n_features", [3, 6, 8])
+def test_the_fast_search_for_neighbours_equals_a_prediction_for_each_coalition(n_features):
+    X, y = clouds(n_features)
+    classifier = fit_knn(X, y, 3, k=5)
+    plain = SimpleNamespace(probabilities=classifier.probabilities)
+    fast, slow = (shapley_values(each, X[:2] + 0.1, X[2:9]) for each in (classifier, plain))
+    np.testing.assert_allclose(fast, slow, atol=1e-12)
+
+
+def test_sampled_shapley_values_are_near_the_exact_ones(monkeypatch):
+    X, y = clouds(8)
+    classifier = fit_discriminant(X, y, 3)
+    exact = shapley_values(classifier, X[:5], X[5:20])
+    monkeypatch.setattr("faultlens.models.shapley.MOST_EXACT_FEATURES", 7)
+    assert 0 < np.abs(shapley_values(classifier, X[:5], X[5:20]) - exact).max() < 0.015
 
 
 def test_forward_selection_equals_refitting_at_every_step():

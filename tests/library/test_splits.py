@@ -60,7 +60,7 @@ def test_a_copied_recording_stays_with_its_original():
 
 def test_speeds_that_differ_by_slip_are_one_condition():
     named = conditions(pd.DataFrame({"rpm": [1797, 1772, 1750, 900, 900], "load": [0, 0, 0, 0, np.nan]}))
-    assert named.tolist() == ["rpm 1772, load 0"] * 3 + ["rpm 900, load 0", "rpm 900"]
+    assert named.tolist() == ["rpm 1750 to 1797, load 0"] * 3 + ["rpm 900, load 0", "rpm 900"]
 
 
 def test_an_unstated_load_is_no_second_condition():
@@ -79,3 +79,8 @@ def test_more_windows_of_the_same_groups_do_not_shrink_the_standard_error():
         groups = np.repeat(np.arange(6), windows)
         error = standard_error(hits[groups], np.zeros_like(groups), groups)
         assert error == pytest.approx(hits.std(ddof=1) / np.sqrt(6))
+
+
+def test_each_load_is_named_with_its_own_speed():
+    table = pd.DataFrame({"rpm": [1797, 1772, 1748, 1730], "load": [0, 1, 2, 3]})
+    assert conditions(table).tolist()[::3] == ["rpm 1797, load 0", "rpm 1730, load 3"]

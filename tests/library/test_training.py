@@ -8,6 +8,7 @@ from joblib import parallel_config
 
 from faultlens.diagnosis import Model
 from faultlens.diagnosis.confidence import fit_confidence
+from faultlens.diagnosis.faults import faults_of
 from faultlens.errors import InputError
 from faultlens.evaluation import Evaluation, evaluate
 from faultlens.training import SearchSettings, train
@@ -201,3 +202,84 @@ def test_columns_with_spaces_for_underscores_are_still_watched():
         table[:8].assign(**{model.watched[-1]: 1000.0}).rename(columns=lambda name: name.replace("_", " "))
     )
     assert model.diagnose(strange)[0].unfamiliar
+
+
+def test_a_fault_that_was_never_trained_is_not_cleared():
+    """On the scale of the trained fault, the rise of f4 is slight."""
+    table = plant(("healthy", "inner"))
+    table.loc[table["label"] == "inner", "f4"] *= 300
+    model, new = train(table, NARROW), plant(("healthy",), assets=1, seed=1)
+    assert model.diagnose(new)[0].verdict == "healthy"
+    [diagnosis] = model.diagnose(new.assign(f4=new["f4"] + 30))
+    assert (diagnosis.verdict, diagnosis.possible) == ("inconclusive", ["healthy", "inner"])
+    assert "f4 is" in diagnosis.reasons[0] and "rules nothing out" in diagnosis.action
+
+
+def motors(seed=0):
+    """The worn ones run 0.4% faster, and the burnt ones 10%."""
+    table = plant(("burnt", "healthy", "worn"), gap=0, seed=seed)[["label", "asset", "recording", "f0", "f1"]]
+    return table.assign(
+        f1=table["label"].map({"burnt": 22000, "healthy": 20000, "worn": 20080}) + 5 * table["f1"]
+    )
+
+
+def test_no_verdict_rests_on_a_level_within_an_instruments_error():
+    model, new = train(motors(), NARROW), motors(seed=1)
+    for speed in (1, 1.004):
+        healthy = model.diagnose(
+            new[new["label"] == "healthy"].assign(f1=lambda rows, by=speed: rows["f1"] * by)
+        )
+        assert {(each.verdict, *sorted(each.possible)) for each in healthy} == {
+            ("inconclusive", "healthy", "worn")
+        }
+        assert "wrong by 1%" in healthy[0].reasons[0] and healthy[0].action.startswith(
+            "There is no sign of burnt."
+        )
+    assert model.diagnose(new)[0].verdict == "burnt"
+
+
+def test_a_plain_difference_is_preferred_to_one_within_an_instruments_error():
+    table = motors().assign(f0=lambda rows: rows["f0"] + 7 * pd.factorize(rows["label"])[0])
+    assert train(table, NARROW).features == ("f0",)
+
+
+def test_one_recording_of_each_class_is_no_reason_to_shrink():
+    assert len(train(plant(assets=1, windows=40), NARROW).features) == NARROW.max_features
+
+
+def test_the_possible_classes_hold_the_truth_on_new_assets():
+    model = train(plant(assets=12, gap=3.5, fingerprint=0.8), NARROW)
+    new = plant(assets=100, gap=3.5, fingerprint=0.8, seed=1)
+    judgement = model.judge(new, pooled=False)
+    truth = new["label"].map(model.classes.index)
+    assert (judgement.probabilities.argmax(axis=1) == truth).mean() < 0.9
+    assert judgement.possible[new.index, truth].mean() > 0.92
+    assert judgement.possible.sum(axis=1).mean() < 1.7
+    assert not (judgement.conclusive & judgement.possible[:, 0] & (judgement.possible.sum(axis=1) > 1)).any()
+
+
+def test_two_faults_that_look_alike_still_raise_a_fault():
+    table = plant()
+    table["f1"] = table["f2"] = table["f1"] + table["f2"]
+    model = train(table, replace(NARROW, max_features=1))
+    [diagnosis] = model.diagnose({"f1": [8.0]})
+    assert (diagnosis.verdict, sorted(diagnosis.possible)) == ("inconclusive", ["inner", "outer"])
+    assert diagnosis.action.startswith("There is a fault. It may be an ")
+    [fault] = faults_of(diagnosis, "pumps", "healthy")
+    assert fault.priority == "watch" and "rules out healthy" in fault.evidence
+    assert not faults_of(model.diagnose({"f1": [800.0]})[0], "pumps", "healthy")
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("classifier", ["knn", "discriminant"])
+def test_equal_features_get_equal_credit(seed, classifier):
+    random = np.random.default_rng(seed)
+    half = random.uniform(-1, 1, (200, 2))
+    table = pd.DataFrame(random.permutation(np.vstack([half, half[:, ::-1]])), columns=["a", "b"])
+    table = table.assign(label=np.where(table["a"] * table["b"] > 0, "even", "odd"), asset=table.index % 20)
+    model = train(table, SearchSettings(("forward",), (classifier,), 2, 2, folds=2))
+    explanation = model.explain({"a": [0.6, -0.5, 0.3], "b": [0.6, -0.5, 0.3]})[:, :, "even"]
+    assert explanation.values[0].min() > 0.05
+    np.testing.assert_allclose(explanation[:, "a"].values, explanation[:, "b"].values, atol=0.03)
+    expected = model.judge({"a": explanation.data[:, 0], "b": explanation.data[:, 1]}).probabilities[:, 0]
+    np.testing.assert_allclose(explanation.base_values + explanation.values.sum(axis=1), expected)

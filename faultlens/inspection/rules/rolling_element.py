@@ -16,14 +16,7 @@ from faultlens.signals.measurement import Measurement
 
 def check(measurement: Measurement, earlier: Sequence[Sign]) -> Iterator[Sign]:
     for measured, impacts in unblamed(measurement, earlier):
-        # Short windows cannot tell a ball from anything else that strikes.
-        if (
-            impacts.suspects
-            or impacts.knock
-            or impacts.spikes
-            or len(impacts.sources) > 1
-            or measured.other_speed
-        ):
+        if not measured.may_be_a_ball:
             continue
         for name, order in measured.erratic.ball_orders.items():
             if abs(order - round(order)) > 0.005 * order:
