@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from benchmarks.measure import real_data
-from faultlens.features import FeatureRecipe, FeatureSettings, outline, plan_recipe
+from faultlens.features import FeatureRecipe, FeatureSettings, extract, outline, plan_recipe
+from faultlens.signals.recording import Channel, Recording
 from pipelines.datasets.fetching import from_folder, publication
 from pipelines.stages.features import feature_table
 from pipelines.tables.entry import Entry
@@ -38,3 +41,21 @@ def features(recordings: Sequence[Entry], rate_hz: float | None = None) -> tuple
     if rate_hz:
         recipe = replace(recipe, channels=tuple(replace(each, rate_hz=rate_hz) for each in recipe.channels))
     return feature_table(recordings, recipe, None), recipe
+
+
+def itsc_features() -> tuple[pd.DataFrame, FeatureRecipe]:
+    recordings = {path.stem: read_currents(path) for path in sorted((real_data() / "itsc").glob("*.csv"))}
+    recipe = plan_recipe(map(outline, recordings.values()), FeatureSettings())
+    table = pd.concat(
+        [extract(each, recipe).assign(recording=name, label=name[:-4]) for name, each in recordings.items()],
+        ignore_index=True,
+    )
+    return table, recipe
+
+
+def read_currents(path: Path) -> Recording:
+    currents = np.loadtxt(path, delimiter=",").T
+    phases = (
+        Channel(samples, 1000, "current", phase) for phase, samples in zip("abc", currents, strict=True)
+    )
+    return Recording(tuple(phases), supply_hz=60)

@@ -15,8 +15,12 @@ from sklearn.model_selection import RepeatedStratifiedKFold
 
 from benchmarks.measure import Result
 from benchmarks.rigs import dudu_table
+from faultlens.diagnosis.faults import faults_of
 from faultlens.parallel import parallel_map
 from faultlens.training import SearchSettings, train
+
+# These do not change when the speed is multiplied by a constant.
+UNSCALED = ("skew", "kurtosis", "crest_factor", "Frequency Center")
 
 
 def results() -> Iterator[Result]:
@@ -36,21 +40,46 @@ def results() -> Iterator[Result]:
 
     rows = pd.concat(runs)
     given = rows[rows["conclusive"]]
-    share, wrong = len(given) / len(rows), (given["label"] != given["best_guess"]).mean()
+    wrong = (given["label"] != given["best_guess"]).sum()
     yield Result(
         "Verdicts on held-out DUDU recordings' rows",
-        "80% given, at most 8% of them wrong",
-        f"{share:.0%} given, {wrong:.1%} wrong",
-        share >= 0.8 and wrong <= 0.08,
+        "half given, at most 5% of them wrong",
+        f"{len(given)} of {len(rows):,} given, {wrong} wrong; "
+        f"`possible` holds the truth for {rows['holds'].mean():.1%}, "
+        f"with {rows['n_possible'].mean():.1f} classes",
+        2 * len(given) >= len(rows) and wrong <= 0.05 * len(given),
+    )
+    yield _faster(table)
+
+
+def _faster(table: pd.DataFrame) -> Result:
+    """A row is condemned if it raises any fault, with a verdict or without."""
+    model, healthy = train(table), table[table["label"] == "Healthy"].drop(columns="recording")
+    levels = [name for name in table if name.startswith("ROTO") and not name.endswith(UNSCALED)]
+    condemned = {
+        percent: sum(
+            bool(faults_of(each, "dudu", "Healthy"))
+            for each in model.diagnose(healthy.assign(**healthy[levels] * (1 + percent / 100)))
+        )
+        for percent in (0.5, *range(-8, 9))
+    }
+    measured = (
+        f"{condemned[0.5]} of {len(healthy)}; at most {max(condemned.values())} from 8% slower to 8% faster"
+    )
+    return Result(
+        "Healthy DUDU rows condemned at 0.5% more speed", "at most 2", measured, condemned[0.5] <= 2
     )
 
 
 def _hold_out(table: pd.DataFrame, settings: SearchSettings, test: np.ndarray) -> pd.DataFrame:
     model = train(table[~test], settings)
     judgement = model.judge(table[test], pooled=False)
+    labels = model.targets(table["label"][test])
     return pd.DataFrame(
         {
-            "label": model.targets(table["label"][test]),
+            "label": labels,
+            "holds": judgement.possible[np.arange(len(labels)), list(map(model.classes.index, labels))],
+            "n_possible": judgement.possible.sum(axis=1),
             "best_guess": np.array(model.classes)[judgement.probabilities.argmax(axis=1)],
             "conclusive": judgement.conclusive,
             "size": len(model.features),

@@ -7,9 +7,9 @@ from itertools import cycle, islice
 
 import numpy as np
 
-from benchmarks.accuracy.motors import read_currents
 from benchmarks.measure import Result, real_data
 from benchmarks.random_machines import KINDS
+from benchmarks.rigs import read_currents
 from faultlens.inspection import inspect_recording
 from faultlens.monitoring import Watch, measure
 from faultlens.plant.machine import Machine

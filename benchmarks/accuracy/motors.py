@@ -6,26 +6,20 @@ The zero sequence was taken out of the kinematic features after it was seen to m
 
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.measure import Result, real_data
-from faultlens.features import FeatureRecipe, FeatureSettings, extract, outline, plan_recipe
+from benchmarks.measure import Result
+from benchmarks.rigs import itsc_features
+from faultlens.features import FeatureRecipe
 from faultlens.parallel import parallel_map
-from faultlens.signals.recording import Channel, Recording
 from faultlens.training import train
 
 
 def results() -> Iterator[Result]:
-    recordings = {path.stem: read_currents(path) for path in sorted((real_data() / "itsc").glob("*.csv"))}
-    recipe = plan_recipe(map(outline, recordings.values()), FeatureSettings())
-    table = pd.concat(
-        [extract(each, recipe).assign(recording=name, label=name[:-4]) for name, each in recordings.items()],
-        ignore_index=True,
-    )
-    repeats = sorted({name[-3:] for name in recordings})
+    table, recipe = itsc_features()
+    repeats = sorted({name[-3:] for name in table["recording"]})
     folds = parallel_map(partial(_hold_out, table, recipe), repeats)
     right = [hit for hits, _ in folds for hit in hits]
     sizes = [size for _, size in folds]
@@ -35,14 +29,6 @@ def results() -> Iterator[Result]:
         f"{np.mean(right):.3f} ({sum(right)} of {len(right)}, with {min(sizes)} to {max(sizes)} features)",
         bool(np.mean(right) >= 0.92),
     )
-
-
-def read_currents(path: Path) -> Recording:
-    currents = np.loadtxt(path, delimiter=",").T
-    phases = (
-        Channel(samples, 1000, "current", phase) for phase, samples in zip("abc", currents, strict=True)
-    )
-    return Recording(tuple(phases), supply_hz=60)
 
 
 def _hold_out(table: pd.DataFrame, recipe: FeatureRecipe, repeat: str) -> tuple[list[bool], int]:

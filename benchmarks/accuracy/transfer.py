@@ -19,14 +19,14 @@ SHAFT_FAULTS = ("imbalance", "misalignment", "bent_shaft")
 
 
 def results() -> Iterator[Result]:
-    rigs = {rig: entries(rig) for rig in ("cwru", "hit-sm", "adi-cbm", "ims")}
+    rigs = {rig: entries(rig) for rig in ("cwru", "hit-sm", "adi-cbm", "paderborn", "ims")}
     yield _by_asset("`cwru`, by asset, 4 classes", rigs["cwru"], 0.8)
-    yield _by_asset("`paderborn`, by asset, 3 classes", entries("paderborn"), 0.85)
+    yield _by_asset("`paderborn`, by asset, 3 classes", rigs["paderborn"], 0.85)
     yield _across_speeds(rigs["hit-sm"])
 
     answers = _on_other_rigs(rigs, None)
     yield _race_faults(answers)
-    yield _wrong_verdicts("Wrong verdicts on recordings from another machine", answers)
+    yield _wrong_verdicts("Wrong among the verdicts given on another rig", answers)
     # A champion turns down a slower recorder outright, which says nothing about its sense of novelty.
     yield _wrong_verdicts("The same, with every champion trained at 12 kHz", _on_other_rigs(rigs, 12_000))
 
@@ -40,7 +40,7 @@ def _by_asset(measure: str, recordings: list[Entry], goal: float) -> Result:
 
 def _on_other_rigs(rigs: dict[str, list[Entry]], rate_hz: float | None) -> pd.DataFrame:
     answers = []
-    for trained_on in ("cwru", "hit-sm", "adi-cbm"):
+    for trained_on in ("cwru", "hit-sm", "adi-cbm", "paderborn"):
         table, recipe = features(rigs[trained_on], rate_hz)
         model = train(table, recipe=recipe)
         answers += [
@@ -93,5 +93,10 @@ def _wrong_verdicts(measure: str, answers: pd.DataFrame) -> Result:
         f"`{rig}` champion {rows['wrong'].sum()} wrong in {rows['given'].sum()} verdicts on {len(rows)}"
         for rig, rows in answers.groupby("trained_on")
     )
-    wrong = answers["wrong"].mean()
-    return Result(measure, "at most 5%", f"{wrong:.1%} ({by_champion})", wrong <= 0.05)
+    wrong, given = answers["wrong"].sum(), answers["given"].sum()
+    return Result(
+        measure,
+        "at most 3%",
+        f"{wrong} of {given}, {wrong / given:.1%} ({by_champion})",
+        wrong <= 0.03 * given,
+    )

@@ -9,7 +9,7 @@ from cli.output import print_faults, print_json, print_table, print_text, progre
 
 
 def register(subparsers: Any) -> None:
-    parser = subparsers.add_parser("diagnose", help="a data set's champion on new data")
+    parser = subparsers.add_parser("diagnose", help="diagnose new recordings with a trained model")
     parser.add_argument("name", metavar="NAME", help="the data set whose champion answers")
     parser.add_argument("path", metavar="PATH", help="a manifest, a feature table or a signal file")
     parser.add_argument("--json", action="store_true", help="print JSON Lines, one per recording")

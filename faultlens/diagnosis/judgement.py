@@ -28,6 +28,8 @@ class Judgement:
         Whether the best guess is far enough ahead.
     steady
         Whether the best guess stays the same when an instrument errs.
+    looks_healthy
+        Whether the best guess is a fault, although the features' families as a whole look more like healthy.
     strangeness
         The distance from the training data of the best guess. Above 1, the recording is unfamiliar.
     health_strangeness
@@ -39,6 +41,7 @@ class Judgement:
     likely: np.ndarray
     sure: np.ndarray
     steady: np.ndarray
+    looks_healthy: np.ndarray
     strangeness: np.ndarray
     health_strangeness: np.ndarray
 
@@ -50,7 +53,7 @@ class Judgement:
     @property
     def conclusive(self) -> np.ndarray:
         """Whether each best guess is a verdict."""
-        return self.sure & self.steady & self.familiar
+        return self.sure & self.steady & ~self.looks_healthy & self.familiar
 
     @property
     def possible(self) -> np.ndarray:
@@ -91,11 +94,16 @@ def judge(
         rivals = (pooled(np.any([is_class[each] for each in guesses], axis=0)) >= 0.5) & ~is_guess
         likely, steady = likely | rivals, ~rivals.any(axis=1)
 
-    health_strangeness = np.zeros(len(probabilities))
+    health_strangeness, looks_healthy = np.zeros(len(probabilities)), np.zeros_like(steady)
     if model.healthy_label is not None:
         healthy = model.outcomes.code(model.healthy_label)
         # Which fault it is may stay in doubt, but not whether there is one.
         sure &= ~steady | ~likely[:, healthy] | (likely.sum(axis=1) == 1)
+        if related > chosen and not is_guess[:, healthy].all():
+            distances = model.novelty.distances(X[:, :related], columns[:related])
+            is_nearer = distances[:, model.healthy_label] < distances[np.arange(len(X)), labels]
+            looks_healthy = (pooled(is_nearer) > 0.5) & ~is_guess[:, healthy]
+            likely[:, healthy] |= looks_healthy
         if is_guess[:, healthy].any():
             novelty, factors = model._health
             distances = novelty.strangeness(X * factors[list(columns)], columns, np.zeros_like(labels))
@@ -103,4 +111,6 @@ def judge(
 
     labels = pooled(labels, lambda own, axis: np.bincount(own).argmax())
     strangeness = pooled(strangeness, np.median)
-    return Judgement(probabilities, labels, likely, sure, steady, strangeness, health_strangeness)
+    return Judgement(
+        probabilities, labels, likely, sure, steady, looks_healthy, strangeness, health_strangeness
+    )

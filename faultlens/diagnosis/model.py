@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -192,15 +192,7 @@ class Model:
             [diagnosis] = self.diagnose(table.assign(recording=source))
         if unchecked and diagnosis.best_guess == self.healthy:
             faults.append(wording.level_unknown(unchecked))
-        if not faults:
-            return diagnosis
-        return replace(
-            diagnosis,
-            verdict=INCONCLUSIVE,
-            reasons=faults + diagnosis.reasons,
-            possible=sorted(self.classes, key=lambda name: -diagnosis.probabilities[name]),
-            action=advice.MEASURE_AGAIN,
-        )
+        return diagnosis.of_unfit_signal(faults)
 
     def judge(self, table: Table, pooled: bool = True) -> Judgement:
         """What `diagnose` decides, as arrays. It explains nothing, and so is much faster.

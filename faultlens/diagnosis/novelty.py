@@ -48,6 +48,16 @@ class Novelty:
                 strangeness[piece] = _nearest(squared_distances(X[piece], known)) / limit
         return strangeness
 
+    def distances(self, X: np.ndarray, columns: tuple[int, ...]) -> np.ndarray:
+        """Rows x labels: the distance to each label's nearest training row."""
+        pieces = [X[start : start + ROWS_AT_ONCE] for start in range(0, len(X), ROWS_AT_ONCE)]
+        return np.column_stack(
+            [
+                np.concatenate([_nearest(squared_distances(piece, known)) for piece in pieces])
+                for known, _ in self._by_label(columns)
+            ]
+        )
+
     def furthest_out(self, row: np.ndarray, columns: tuple[int, ...], label: int) -> list[int]:
         """The few places in `columns` that most separate a row from the label's nearest."""
         known = self._by_label(columns)[label][0]

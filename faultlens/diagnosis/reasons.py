@@ -31,10 +31,10 @@ def reasons(
         furthest = {columns[at]: typical[at] for at in places}
         found.append(_unfamiliar(model, model.healthy_label, strangeness, furthest))
 
-    if judgement.sure[index] and judgement.steady[index]:
-        return found
     probabilities = dict(zip(model.classes, judgement.probabilities[index].tolist(), strict=True))
     best, rival = sorted(probabilities, key=lambda name: -probabilities[name])[:2]
+    if judgement.looks_healthy[index]:
+        found.append(wording.looks_healthy(best, model.healthy))
     if not judgement.steady[index]:
         found.append(wording.unsteady(best, model.levels))
     if not judgement.sure[index]:

@@ -1,6 +1,9 @@
 """What a diagnosis says."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+
+from faultlens.diagnosis.advice import MEASURE_AGAIN
+from faultlens.faults.words import INCONCLUSIVE
 
 
 @dataclass(frozen=True)
@@ -71,3 +74,12 @@ class Diagnosis:
     features: dict[str, float]
     possible: list[str] = field(default_factory=list)
     action: str = ""
+
+    def of_unfit_signal(self, faults: list[str]) -> "Diagnosis":
+        """With any such faults of the measurement, nothing can be concluded or ruled out."""
+        if not faults:
+            return self
+        possible = sorted(self.probabilities, key=lambda name: -self.probabilities[name])
+        return replace(
+            self, verdict=INCONCLUSIVE, reasons=faults + self.reasons, possible=possible, action=MEASURE_AGAIN
+        )

@@ -34,6 +34,12 @@ def unsteady(best: str, levels: list[str]) -> str:
     )
 
 
+def looks_healthy(best: str, healthy: str | None) -> str:
+    return (
+        f"The model's own features point to {best}, but in all features together it is more like {healthy}."
+    )
+
+
 def level_unknown(error: InputError) -> str:
     return f"Its level cannot be compared with that of the healthy machines. {error}"
 

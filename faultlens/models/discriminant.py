@@ -19,8 +19,20 @@ TAILS = 5
 
 @dataclass(frozen=True, eq=False)
 class Discriminant:
-    means: Array  # classes x features
-    whiteners: Array  # classes x features x features
+    """A fitted discriminant.
+
+    Attributes
+    ----------
+    means
+        Classes x features.
+    whiteners
+        For each class, the matrix that makes its cloud round.
+    log_heights
+        The logarithm of each cloud's density at its centre.
+    """
+
+    means: Array
+    whiteners: Array
     log_heights: Array
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
@@ -30,6 +42,22 @@ class Discriminant:
 
 
 def fit_discriminant(X: np.ndarray, y: np.ndarray, n_classes: int) -> Discriminant:
+    """Fits a Student-t cloud to each class, with a covariance that is partly shared.
+
+    Parameters
+    ----------
+    X
+        Standardised rows.
+    y
+        Their classes, numbered from 0.
+    n_classes
+        The number of classes. Some may have no rows.
+
+    Returns
+    -------
+    Discriminant
+        Its `probabilities(X)` gives rows x classes.
+    """
     means, covariances, log_priors = class_clouds(X, y, n_classes)
     roots = np.linalg.cholesky(covariances)
     log_heights = log_priors - np.log(np.diagonal(roots, axis1=1, axis2=2)).sum(axis=1)

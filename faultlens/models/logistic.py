@@ -11,7 +11,17 @@ MAX_NEWTON_STEPS = 50
 
 @dataclass(frozen=True, eq=False)
 class Logistic:
-    weights: Array  # features x classes
+    """A fitted logistic regression.
+
+    Attributes
+    ----------
+    weights
+        Features x classes.
+    intercepts
+        One for each class.
+    """
+
+    weights: Array
     intercepts: Array
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
@@ -23,9 +33,27 @@ class Logistic:
 def fit_logistic(
     X: np.ndarray, y: np.ndarray, n_classes: int, balanced: bool = True, C: float = 1.0
 ) -> Logistic:
-    """The same optimum as scikit-learn's, by Newton's method on all classes at once.
+    """Fits logistic regression, one class against the rest, to the same optimum as scikit-learn.
 
-    A search makes thousands of small fits, where scikit-learn's checks cost more than the arithmetic.
+    A search makes thousands of small fits, where scikit-learn's checks would cost more than the arithmetic.
+
+    Parameters
+    ----------
+    X
+        Standardised rows.
+    y
+        Their classes, numbered from 0.
+    n_classes
+        The number of classes. Some may have no rows.
+    balanced
+        Whether all classes weigh the same.
+    C
+        The inverse of the L2 penalty.
+
+    Returns
+    -------
+    Logistic
+        Its `probabilities(X)` gives rows x classes.
     """
     design = np.column_stack([X, np.ones(len(X))])
     targets = np.eye(n_classes)[:, y]

@@ -14,10 +14,20 @@ ROWS_AT_ONCE = 2048
 
 @dataclass(frozen=True, eq=False)
 class Neighbours:
-    """Identical training rows are one neighbour with all of their votes, so their order decides nothing."""
+    """Fitted k nearest neighbours.
+
+    Attributes
+    ----------
+    rows
+        The distinct training rows. Equal rows are one neighbour, so their order decides nothing.
+    votes
+        Rows x classes.
+    k
+        The number of neighbours that vote.
+    """
 
     rows: Array
-    votes: Array  # rows x classes
+    votes: Array
     k: int
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
@@ -32,7 +42,24 @@ class Neighbours:
 
 
 def fit_knn(X: np.ndarray, y: np.ndarray, n_classes: int, k: int | None = None) -> Neighbours:
-    """Votes are weighted so that classes count equally. Without `k`, it is searched for."""
+    """Fits k nearest neighbours, with votes that make all classes weigh the same.
+
+    Parameters
+    ----------
+    X
+        Standardised rows.
+    y
+        Their classes, numbered from 0.
+    n_classes
+        The number of classes. Some may have no rows.
+    k
+        The number of neighbours. By default, the best in 10 folds.
+
+    Returns
+    -------
+    Neighbours
+        Its `probabilities(X)` gives rows x classes.
+    """
     class_weights = 1 / np.maximum(np.bincount(y, minlength=n_classes), 1)
     order = np.lexsort(X.T)
     firsts = np.flatnonzero(np.append(True, np.diff(X[order], axis=0).any(axis=1)))

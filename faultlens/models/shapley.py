@@ -15,6 +15,8 @@ SAMPLED_ORDERS = 128
 
 
 class Classifier(Protocol):
+    """What `shapley_values` can explain: anything whose `probabilities(X)` gives rows x classes."""
+
     def probabilities(self, X: np.ndarray) -> np.ndarray: ...
 
 

@@ -9,7 +9,39 @@ from faultlens.rankers.gibbs import Prior
 class ARD(BayesianRanker):
     """Scores a feature by the posterior probability that its coefficient's size exceeds `threshold`.
 
-    Each coefficient is normal about 0, with a precision of its own that is Gamma(`shape`, `rate`).
+    Parameters
+    ----------
+    shape, rate
+        Each coefficient is normal about 0, with a precision of its own that is Gamma(`shape`, `rate`).
+    threshold
+        The size from which a coefficient matters, on standardised features.
+    inference
+        `gibbs`, `advi` or `nuts`. The last two use PyMC and are far slower.
+    draws
+        How many draws are kept. With None, Gibbs sampling goes on until every score's error is below 0.0125.
+    k
+        How many features `transform` keeps. None keeps all.
+    random_state
+        The seed. The same seed gives the same result on any number of cores.
+
+    Attributes
+    ----------
+    scores_, score_errors_
+        That probability for each feature, and its Monte Carlo standard error.
+    ranking_
+        The rank of each feature, with 1 for the best.
+    coef_
+        The posterior mean of the coefficients. It has a row for each class, or one row for two classes.
+    n_draws_
+        The number of draws that it took.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> y = np.arange(60) % 2
+    >>> X = np.random.default_rng(0).normal(size=(60, 3)) + np.outer(y, [0, 3, 0])
+    >>> ARD(k=1, random_state=0).fit(X, y).get_support(indices=True).tolist()
+    [1]
     """
 
     def __init__(

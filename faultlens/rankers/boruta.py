@@ -18,14 +18,42 @@ LEAST_SHADOWS = 5
 class Boruta(Ranker):
     """Finds every feature that matters more to a random forest than shuffled copies of the features do.
 
-    Each run grows `n_trees` trees. A feature scores a hit if its Z score beats the best shadow's. A binomial
-    test of the hits at level `alpha`, corrected for the number of features, confirms or rejects it. Rejected
-    features leave the forest. What is undecided after `max_runs` runs stays tentative.
+    The copies are called shadows. In each run, a feature scores a hit if its Z score beats the best shadow's.
+    A binomial test of the hits confirms or rejects it. Rejected features leave the forest.
 
-    `decisions_` names each feature's fate, and `importances_` is its median Z score. `scores_` follows both:
-    confirmed features lie between 2 and 3, tentative ones between 1 and 2, and rejected ones below 1.
-    `history_` holds every run's Z scores (NaN once rejected), and `shadow_history_` the lowest, mean and
-    highest of its shadows. With `k` None, `transform` keeps the confirmed features.
+    Parameters
+    ----------
+    n_trees
+        The trees that each run grows.
+    max_runs
+        What is undecided after this many runs stays tentative.
+    alpha
+        The level of the test, before it is corrected for the number of features.
+    k
+        How many features `transform` keeps. None keeps the confirmed ones.
+    random_state
+        The seed. The same seed gives the same result on any number of cores.
+
+    Attributes
+    ----------
+    decisions_
+        For each feature, `confirmed`, `tentative` or `rejected`.
+    importances_
+        Its median Z score.
+    scores_
+        Between 2 and 3 if it is confirmed, between 1 and 2 if tentative, and below 1 if rejected.
+    ranking_
+        The rank of each feature, with 1 for the best.
+    history_, shadow_history_
+        Every run's Z scores (NaN once rejected), and the lowest, mean and highest of its shadows.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> y = np.arange(60) % 2
+    >>> X = np.random.default_rng(0).normal(size=(60, 3)) + np.outer(y, [0, 3, 0])
+    >>> Boruta(n_trees=50, random_state=0).fit(X, y).get_support(indices=True).tolist()
+    [1]
     """
 
     def __init__(

@@ -51,10 +51,28 @@ def invariant_subset(
     limit: float = 0.9,
     random_state: Seed = None,
 ) -> list[int]:
-    """The columns that every condition's model uses, in order of Shapley importance; see `shared_features`.
+    """The features that a model uses at every operating condition, as in the bearing paper.
 
-    A condition that lacks a class cannot tell what separates it, and is left out. With fewer than two
-    conditions left, all the rows count as one.
+    Parameters
+    ----------
+    X, y
+        Rows x features, and each row's class.
+    conditions
+        Each row's operating condition. One that lacks a class is left out. With fewer than two
+        conditions left, all the rows count as one.
+    size
+        How many features are wanted. By default, those that all conditions share.
+    n_trees, max_runs
+        For Boruta, at each condition.
+    limit
+        For the Spearman filter.
+    random_state
+        The seed.
+
+    Returns
+    -------
+    list of int
+        Numbers of columns, in order of their Shapley importance.
     """
     X, conditions = np.asarray(X, dtype=float), np.asarray(conditions)
     classes, y = np.unique(y, return_inverse=True)

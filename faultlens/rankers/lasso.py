@@ -10,10 +10,33 @@ MAX_STEPS = 5000
 
 
 class Lasso(Ranker):
-    """Scores a feature by its mean absolute coefficient in one multinomial model on standardised features.
+    """Scores a feature by its mean absolute coefficient in a multinomial model with an L1 penalty.
 
-    `C` is the inverse of the penalty, as in scikit-learn. Features that the penalty sets to zero are ranked
-    by how near they are to entering the model. `coef_` has a row per class, or one row for two classes.
+    Features that the penalty sets to zero are ranked by how near they are to entering the model.
+
+    Parameters
+    ----------
+    C
+        The inverse of the penalty, as in scikit-learn.
+    k
+        How many features `transform` keeps. None keeps all.
+
+    Attributes
+    ----------
+    scores_
+        Higher for better features.
+    ranking_
+        The rank of each feature, with 1 for the best.
+    coef_
+        The coefficients, on standardised features. It has a row for each class, or one row for two classes.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> y = np.arange(60) % 2
+    >>> X = np.random.default_rng(0).normal(size=(60, 3)) + np.outer(y, [0, 3, 0])
+    >>> Lasso(k=1).fit(X, y).get_support(indices=True).tolist()
+    [1]
     """
 
     def __init__(self, C: float = 1.0, *, k: int | None = 10) -> None:

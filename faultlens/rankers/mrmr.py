@@ -9,10 +9,31 @@ from faultlens.rankers.base import Ranker
 
 
 class MRMR(Ranker):
-    """Picks the feature with the most information about the class, less its mean with those picked before.
+    """Picks, one by one, the feature that tells most about the class and least repeats those picked before.
 
-    Information is counted in nats, on `n_bins` bins of equal frequency. The order of picking is the ranking,
-    and `scores_` falls evenly along it. `relevance_` is each feature's information about the class.
+    Parameters
+    ----------
+    n_bins
+        Information is counted on this many bins of equal frequency.
+    k
+        How many features `transform` keeps. None keeps all.
+
+    Attributes
+    ----------
+    scores_
+        They fall evenly in the order of picking.
+    ranking_
+        The rank of each feature, with 1 for the best.
+    relevance_
+        Each feature's information about the class, in nats.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> y = np.arange(60) % 2
+    >>> X = np.random.default_rng(0).normal(size=(60, 3)) + np.outer(y, [0, 3, 0])
+    >>> MRMR(k=1).fit(X, y).get_support(indices=True).tolist()
+    [1]
     """
 
     def __init__(self, n_bins: int = 5, *, k: int | None = 10) -> None:

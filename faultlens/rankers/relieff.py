@@ -10,10 +10,31 @@ BLOCK_ROWS = 256  # few enough to stay in the processor's cache
 
 
 class ReliefF(Ranker):
-    """Rewards a feature that differs more towards a row's nearest misses than towards its nearest hits.
+    """Rewards a feature that differs more to a row's neighbours of other classes than to those of its own.
 
     Every row is used, so nothing is random. Distances are Manhattan, on features scaled to their range.
-    Each other class gives `n_neighbors` misses, or all its rows if it has fewer, and weighs as its share.
+
+    Parameters
+    ----------
+    n_neighbors
+        The neighbours taken from each class, or all its rows if it has fewer. A class weighs as its share.
+    k
+        How many features `transform` keeps. None keeps all.
+
+    Attributes
+    ----------
+    scores_
+        Higher for better features.
+    ranking_
+        The rank of each feature, with 1 for the best.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> y = np.arange(60) % 2
+    >>> X = np.random.default_rng(0).normal(size=(60, 3)) + np.outer(y, [0, 3, 0])
+    >>> ReliefF(k=1).fit(X, y).get_support(indices=True).tolist()
+    [1]
     """
 
     def __init__(self, n_neighbors: int = 10, *, k: int | None = 10) -> None:

@@ -16,7 +16,22 @@ def spearman_correlations(X: np.ndarray) -> np.ndarray:
 
 
 def spearman_filter(X: np.ndarray, ranked: Iterable[int], limit: float = 0.9) -> list[int]:
-    """The `ranked` columns, best first, without those that correlate beyond `limit` with one that is kept."""
+    """Drops each feature that repeats a better one.
+
+    Parameters
+    ----------
+    X
+        Rows x features.
+    ranked
+        The numbers of the columns to consider, best first.
+    limit
+        A column is dropped if its rank correlation with a kept one is beyond this.
+
+    Returns
+    -------
+    list of int
+        The columns that are kept, in the same order.
+    """
     return list(dict.fromkeys(stand_ins(X, ranked, limit).values()))
 
 

@@ -29,7 +29,7 @@ class Examples:
     @classmethod
     def of(cls, table: pd.DataFrame, settings: SearchSettings, recipe: FeatureRecipe | None) -> "Examples":
         if "label" in table:  # classes may be numbered
-            table = table.assign(label=table["label"].map(_as_label, na_action="ignore"))
+            table = table.assign(label=table["label"].map(as_label, na_action="ignore"))
         classes, healthy = _classes(table, settings)
         if texts := [
             name for name in feature_columns(table) if not pd.api.types.is_numeric_dtype(table[name])
@@ -92,7 +92,7 @@ def varying(X: np.ndarray) -> np.ndarray:
     return np.ptp(X, axis=0) > 1e-12 * np.abs(X).max(axis=0)
 
 
-def _as_label(label: object) -> str:
+def as_label(label: object) -> str:
     return f"{label:.0f}" if isinstance(label, float) and label.is_integer() else str(label)
 
 

@@ -19,18 +19,6 @@ PUBLIC = [
     )
     for name in re.findall(r"`(.+?)`", names)
 ]
-CHECKED = (
-    "bearings",
-    "errors",
-    "faults",
-    "features",
-    "inspection",
-    "signals",
-    "io",
-    "monitoring",
-    "plant",
-    "simulation",
-)
 
 
 def section(docstring, *titles):
@@ -85,7 +73,7 @@ def test_the_page_lists_all_that_packages_export_and_all_that_pages_import():
     assert named - set(PUBLIC) == set()
 
 
-@pytest.mark.parametrize(("module", "name"), [each for each in PUBLIC if each[0].split(".")[1] in CHECKED])
+@pytest.mark.parametrize(("module", "name"), PUBLIC)
 def test_a_public_name_describes_its_parameters_and_its_result(module, name):
     # As `from module import name` does, this also finds a module inside a package.
     thing = attrgetter(name)(__import__(module, fromlist=[name.partition(".")[0]]))

@@ -238,6 +238,17 @@ def test_no_verdict_rests_on_a_level_within_an_instruments_error():
     assert model.diagnose(new)[0].verdict == "burnt"
 
 
+def test_one_feature_cannot_condemn_a_machine_that_is_healthy_in_all_the_others():
+    table = plant(("healthy", "inner"), gap=60)
+    for asset, name in enumerate(["f0", "f2", "f3", "f4", "f5", "f0"]):  # each fault shows in its own way too
+        table.loc[table["asset"] == f"inner{asset}", name] += 20 * (-1) ** asset
+    model = train(table, NARROW)
+    [diagnosis] = model.diagnose({"f0": [0], "f1": [60], "f2": [0], "f3": [0], "f4": [0], "f5": [0]})
+    assert (model.features, diagnosis.possible) == (("f1",), ["inner", "healthy"])
+    assert not diagnosis.unfamiliar
+    assert "more like healthy" in diagnosis.reasons[0] and diagnosis.verdict == "inconclusive"
+
+
 def test_a_plain_difference_is_preferred_to_one_within_an_instruments_error():
     table = motors().assign(f0=lambda rows: rows["f0"] + 7 * pd.factorize(rows["label"])[0])
     assert train(table, NARROW).features == ("f0",)
