@@ -8,7 +8,7 @@ import pandas as pd
 
 from faultlens.diagnosis import Judgement
 from faultlens.scores import balanced_mean
-from faultlens.training.choice import choose
+from faultlens.training.choice import choose, is_settled
 from faultlens.training.examples import Examples
 from faultlens.training.fit import fit_model
 from faultlens.training.ranking import make_ranker, ranking_sample
@@ -47,7 +47,7 @@ class FoldResult:
 def run_fold(examples: Examples, settings: SearchSettings, fold: Fold) -> FoldResult:
     known, unseen = examples[fold.train], examples[fold.test]
     table = dict(zip(examples.names, unseen.X.T, strict=True)) | {"recording": unseen.origins.recording}
-    tried = search(known, fold.split, settings)
+    tried = search(known, fold.split, settings, None if fold.detailed else is_settled)
     model_of = cache(partial(fit_model, tried))
     model, details = model_of(choose(tried)), None
     if fold.detailed:

@@ -22,7 +22,7 @@ def choose(search: Search, pool: str | None = None) -> int:
     Hits alone tie too often on few groups, so a subset must keep up in likelihood too. Within one recording,
     a single feature can score perfectly and still fail on the next. There, the largest such subset wins.
     """
-    hits = (search.probabilities.argmax(axis=2) == search.y).astype(float)
+    hits = _hits(search)
     likelihoods = log_likelihood(search.probabilities[:, np.arange(len(search.y)), search.y])
     accuracy, likelihood = balanced_mean(hits, search.y), balanced_mean(likelihoods, search.y)
 
@@ -80,21 +80,33 @@ def _usual_unless_beaten(
     return (entrants, best) if is_beaten or is_out else (usual, best_usual)
 
 
+def is_settled(search: Search) -> bool:
+    """Whether the narrowest pool wins whatever the others score: even a flawless recipe would not beat it."""
+    hits, pool = _hits(search), search.candidates[0].pool
+    leader = _leader(search, _members(search, pool), balanced_mean(hits, search.y))
+    return _keeps_up(search, leader, 1 - hits[leader])
+
+
+def _hits(search: Search) -> np.ndarray:
+    return (search.probabilities.argmax(axis=2) == search.y).astype(float)
+
+
 def _narrowest_good_pool(search: Search, hits: np.ndarray) -> str:
-    """What a wider pool gains on one rig rarely travels, so it must lead by more than luck."""
+    if is_settled(search):
+        return search.candidates[0].pool
     accuracy = balanced_mean(hits, search.y)
     pools = dict.fromkeys(candidate.pool for candidate in search.candidates)
     leaders = {pool: _leader(search, _members(search, pool), accuracy) for pool in pools}
     best = max(leaders.values(), key=lambda index: accuracy[index])
+    return next(pool for pool, own in leaders.items() if _keeps_up(search, own, hits[best] - hits[own]))
+
+
+def _keeps_up(search: Search, leader: int, losses: np.ndarray) -> bool:
+    """What a wider pool gains on one rig rarely travels, so it must lead by more than luck."""
+    loss = balanced_mean(losses, search.y)
+    if search.candidates[leader].pool == "coarse":  # a fine level may guess, since no verdict rests on it
+        return bool(loss <= MOST_LOSS)
     recipes = len({(candidate.ranker, candidate.classifier) for candidate in search.candidates})
     freedom = max(len(set(zip(search.groups, search.y, strict=True))) - len(set(search.y)), 1)
-    beyond_luck = stdtrit(freedom, 1 - SIGNIFICANCE / recipes)
-
-    def keeps_up(pool: str, leader: int) -> bool:
-        if pool == "coarse":  # a fine level does no harm: it guesses, and no verdict rests on it
-            return accuracy[best] - accuracy[leader] <= MOST_LOSS
-        error = standard_error(hits[best] - hits[leader], search.y, search.groups)
-        errors_allowed = 1 if search.gives_up_a_class(leader) else beyond_luck
-        return accuracy[best] - accuracy[leader] <= errors_allowed * error + ROUNDING
-
-    return next(pool for pool, leader in leaders.items() if keeps_up(pool, leader))
+    errors_allowed = 1 if search.gives_up_a_class(leader) else stdtrit(freedom, 1 - SIGNIFICANCE / recipes)
+    return bool(loss <= errors_allowed * standard_error(losses, search.y, search.groups) + ROUNDING)

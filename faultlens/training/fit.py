@@ -13,7 +13,7 @@ from faultlens.features import FeatureRecipe
 from faultlens.models.background import representative_rows
 from faultlens.scores import class_weights
 from faultlens.splits import allowed_splits
-from faultlens.training.choice import choose
+from faultlens.training.choice import choose, is_settled
 from faultlens.training.examples import Examples
 from faultlens.training.search import Search, fit_classifier, search
 from faultlens.training.settings import SearchSettings
@@ -56,7 +56,7 @@ def train(
     """
     settings = settings or SearchSettings()
     examples = Examples.of(table, settings, recipe)
-    tried = search(examples, allowed_splits(examples.origins)[0], settings)
+    tried = search(examples, allowed_splits(examples.origins)[0], settings, is_settled)
     return _with_background(fit_model(tried, choose(tried)))
 
 

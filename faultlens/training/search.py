@@ -92,7 +92,10 @@ class Search:
         return jaccard_stability([set(columns) for columns in self.fold_columns[index]])
 
 
-def search(examples: Examples, split_name: str, settings: SearchSettings) -> Search:
+def search(
+    examples: Examples, split_name: str, settings: SearchSettings, is_settled: Callable[[Search], bool] | None
+) -> Search:
+    """The wider pools are most of the work. They are left out if the narrowest alone `is_settled`."""
     sample = examples.sample(max(MOST_ROWS, 20 * examples.n_labels))
     split = split_rows(sample.origins, split_name, settings.folds, settings.seed)
     # A class too small to hold out is scored on its own rows, or a recipe could ignore it at no cost.
@@ -108,19 +111,17 @@ def search(examples: Examples, split_name: str, settings: SearchSettings) -> Sea
     ranking = partial(_rank, pools, split_name, settings)
     folds = [Attempt(sample[train], sample.X[test], ranking) for train, test in sides]
     held_out = np.concatenate([test for _, test in sides])
-    return Search(
-        examples=examples,
-        split=split,
-        pools=pools,
-        candidates=candidates,
-        whole=Attempt(sample, sample.X, ranking),
-        fold_columns=[[fold.columns(each) for fold in folds] for each in candidates],
-        probabilities=np.array(
-            [np.vstack([fold.probabilities(each) for fold in folds]) for each in candidates]
-        ),
-        y=sample.classes.codes(sample.y)[held_out],
-        groups=split.groups[held_out],
-    )
+    whole = Attempt(sample, sample.X, ranking)
+    y, groups = sample.classes.codes(sample.y)[held_out], split.groups[held_out]
+
+    def of(some: list[Candidate]) -> Search:
+        columns = [[fold.columns(each) for fold in folds] for each in some]
+        probabilities = np.array([np.vstack([fold.probabilities(each) for fold in folds]) for each in some])
+        return Search(examples, split, pools, some, whole, columns, probabilities, y, groups)
+
+    narrowest = of([each for each in candidates if each.pool == candidates[0].pool])
+    is_all = len(narrowest.candidates) == len(candidates)
+    return narrowest if is_all or (is_settled and is_settled(narrowest)) else of(candidates)
 
 
 def _rank(
