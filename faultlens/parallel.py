@@ -1,6 +1,9 @@
 """The map over recordings or folds."""
 
+import os
 import sys
+import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
@@ -23,7 +26,20 @@ def parallel_results(work: Callable[[Item], Result], items: Iterable[Item]) -> I
 
     from joblib import Parallel, delayed
 
-    return Parallel(n_jobs=-1, return_as="generator")(delayed(with_plugins(work))(item) for item in items)
+    workers = Parallel(n_jobs=-1, return_as="generator", initializer=_end_with, initargs=(os.getpid(),))
+    return workers(delayed(with_plugins(work))(item) for item in items)
+
+
+def _end_with(parent: int) -> None:
+    """The workers of a killed process would keep its output open for minutes, and its caller waiting."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    if os.name == "posix":  # on Windows, a launcher can stand between the two
+        threading.Thread(target=watch, daemon=True).start()
 
 
 def stop_workers() -> None:

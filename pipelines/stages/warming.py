@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from faultlens.parallel import parallel_results
 from faultlens.training.settings import BUILT_IN_RANKERS, SearchSettings
 from pipelines.workspace.environment import loading_libraries
 from schemas.params import Params
@@ -12,7 +13,7 @@ from schemas.params import Params
 @contextmanager
 def warming_workers(params: Params, names: list[str]) -> Iterator[None]:
     """Does not wait for them. No result depends on what they do."""
-    from joblib import Parallel, cpu_count, delayed
+    from joblib import cpu_count
 
     searches = [params.search_for(name) if name in params.datasets else params.search for name in names]
     rankers = tuple(each for each in BUILT_IN_RANKERS if any(each in search.rankers for search in searches))
@@ -21,13 +22,12 @@ def warming_workers(params: Params, names: list[str]) -> Iterator[None]:
         return
     # One worker compiles the rankers, if that was never done. The others then find them in numba's cache.
     settings = SearchSettings(rankers=rankers, max_features=2, folds=2)
-    jobs = [delayed(_warm)(settings), *[delayed(_warm)(None)] * (cpu_count() - 1)]
-    unread = Parallel(n_jobs=-1, batch_size=1, return_as="generator")(jobs)
+    unread = parallel_results(_warm, [settings, *[None] * (cpu_count() - 1)])
     try:
         yield
     finally:
         with warnings.catch_warnings(action="ignore"):  # joblib warns of results that nobody read
-            unread.close()
+            del unread  # this stops a worker that is still busy with it
 
 
 def _warm(settings: SearchSettings | None) -> None:

@@ -2,6 +2,7 @@ import json
 import os
 import signal
 import sqlite3
+import sys
 import time
 from contextlib import closing
 
@@ -10,6 +11,7 @@ import pytest
 
 from faultlens.errors import InputError
 from pipelines.registry import Registry
+from pipelines.workspace import Workspace
 from pipelines.workspace.dvc import reproduce
 
 pytestmark = pytest.mark.slow
@@ -55,6 +57,13 @@ def test_a_run_that_cannot_write_keeps_the_champion_and_the_next_one_finishes(
 
     command(trained_copy, *RUN)
     assert Registry(trained_copy).champion(NAME).id == "v0002"
+
+
+def test_workers_end_with_a_killed_process(tmp_path, start):
+    script = "import os, faultlens.parallel as p; p.parallel_map(abs, [1, 2]); os.kill(os.getpid(), 9)"
+    killed = start(Workspace(tmp_path), sys.executable, "-c", script)
+    killed.communicate(timeout=60)  # it returns once no process has the pipe open
+    assert killed.returncode == -signal.SIGKILL
 
 
 def test_files_that_dvc_left_half_written_or_locked_are_cleared(trained_copy):
