@@ -10,6 +10,10 @@ UNFAMILIAR = (
     "The model has seen nothing like this, so it rules nothing out. Judge the machine by the rules and by "
     "its own past. When you know its true state, add the recording to the training data."
 )
+UNLIKE_HEALTHY = (
+    "The model finds no fault that it knows, but this machine is unlike the healthy ones in its training. "
+    "Do not count it as healthy yet. Judge it by the rules and by its own past."
+)
 FIND_OUT = "Look at the machine to find out which, and measure again soon."
 
 
@@ -17,9 +21,9 @@ def action(
     possible: Sequence[str], classes: Sequence[str], healthy: str | None, is_verdict: bool, unfamiliar: bool
 ) -> str:
     """`possible` has the likeliest class first."""
-    if unfamiliar:
-        return UNFAMILIAR
     best, *others = possible
+    if unfamiliar:
+        return UNLIKE_HEALTHY if best == healthy else UNFAMILIAR
     if is_verdict and best == healthy:
         return NEXT_ROUTE
     if is_verdict:

@@ -212,7 +212,7 @@ def test_a_fault_that_was_never_trained_is_not_cleared():
     assert model.diagnose(new)[0].verdict == "healthy"
     [diagnosis] = model.diagnose(new.assign(f4=new["f4"] + 30))
     assert (diagnosis.verdict, diagnosis.possible) == ("inconclusive", ["healthy", "inner"])
-    assert "f4 is" in diagnosis.reasons[0] and "rules nothing out" in diagnosis.action
+    assert "f4 is" in diagnosis.reasons[0] and "Do not count it as healthy" in diagnosis.action
 
 
 def motors(seed=0):
