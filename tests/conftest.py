@@ -15,7 +15,7 @@ from ruamel.yaml import YAML
 from pipelines.registry import Registry
 from pipelines.registry.registration import register
 from pipelines.workspace import Workspace
-from pipelines.workspace.environment import prepare_process, tool_environment
+from pipelines.workspace.environment import loading_libraries, prepare_process, tool_environment
 from pipelines.workspace.init import init_workspace
 from pipelines.workspace.params import load_params
 
@@ -34,6 +34,13 @@ QUICK_TO_TRAIN = {
 
 def pytest_configure():
     prepare_process()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Collecting imports every library. No test should pay for a search for garbage among those."""
+    with loading_libraries():
+        return (yield)
 
 
 @pytest.fixture(scope="session")

@@ -12,7 +12,7 @@ from importlib import import_module
 
 # Not Prefect or BentoML, which read their settings when they are imported.
 LIBRARIES = """dvc.cli dvc.repo networkx scmrepo.git joblib matplotlib.figure numba pandas pandera.pandas
-    pyarrow.parquet scipy.signal scipy.stats sklearn.feature_selection sklearn.linear_model sqlalchemy"""
+    pyarrow.parquet scipy.signal scipy.stats shap sklearn.feature_selection sklearn.linear_model"""
 ENTRY_POINTS = {"faultlens": "cli.main", "dvc": "dvc.cli"}
 
 

@@ -35,6 +35,8 @@ from tests.pipelines.tables.writers import (
     process_id,
 )
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_worker_stays_warm_and_is_replaced_after_a_crash(write, refused):
     path = write("1")

@@ -20,6 +20,8 @@ from faultlens.io.workers import stop_idle_workers
 from pipelines.tables.inputs import read_input
 from tests.pipelines.tables.writers import RATE_HZ, WITHOUT_A_UNIT, WRITERS, timed
 
+pytestmark = pytest.mark.slow
+
 
 def features(wave):
     return pd.DataFrame({"rms": wave[:20], "peak": wave[20:40], "label": ["healthy", "inner"] * 10})

@@ -2,12 +2,15 @@ from contextlib import suppress
 
 import numpy as np
 import pandas as pd
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from faultlens.errors import InputError
 from pipelines.tables.inputs import read_input
 from pipelines.tables.options import InputOptions
+
+pytestmark = pytest.mark.slow
 
 seeded = settings(
     max_examples=40, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
