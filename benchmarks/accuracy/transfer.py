@@ -8,6 +8,7 @@ import pandas as pd
 from benchmarks.measure import Result
 from benchmarks.rigs import entries, features
 from faultlens.diagnosis import INCONCLUSIVE, Model
+from faultlens.diagnosis.faults import faults_of
 from faultlens.evaluation import held_out_predictions
 from faultlens.training import SearchSettings, train
 from pipelines.stages.features import feature_table
@@ -73,8 +74,9 @@ def _answers(model: Model, recordings: list[Entry]) -> pd.DataFrame:
         diagnosis = model.diagnose_recording(entry.read(), entry.source)
         sound = entry.label in SHAFT_FAULTS and entry.label not in model.classes
         wrong = diagnosis.verdict not in (INCONCLUSIVE, "healthy" if sound else entry.label)
-        rows.append((entry.label, diagnosis.best_guess, diagnosis.verdict != INCONCLUSIVE, wrong))
-    return pd.DataFrame(rows, columns=["label", "best_guess", "given", "wrong"])
+        condemned = (sound or entry.label == "healthy") and bool(faults_of(diagnosis, "model", "healthy"))
+        rows.append((entry.label, diagnosis.best_guess, diagnosis.verdict != INCONCLUSIVE, wrong, condemned))
+    return pd.DataFrame(rows, columns=["label", "best_guess", "given", "wrong", "condemned"])
 
 
 def _race_faults(answers: pd.DataFrame) -> Result:
@@ -93,10 +95,12 @@ def _wrong_verdicts(measure: str, answers: pd.DataFrame) -> Result:
         f"`{rig}` champion {rows['wrong'].sum()} wrong in {rows['given'].sum()} verdicts on {len(rows)}"
         for rig, rows in answers.groupby("trained_on")
     )
+    cleared = (answers["wrong"] & (answers["best_guess"] == "healthy")).sum()
+    harm = f"{cleared} faulty cleared, and {answers['condemned'].sum()} sound ones given a fault"
     wrong, given = answers["wrong"].sum(), answers["given"].sum()
     return Result(
         measure,
         "at most 3%",
-        f"{wrong} of {given}, {wrong / given:.1%} ({by_champion})",
+        f"{wrong} of {given}, {wrong / given:.1%}; {harm} ({by_champion})",
         wrong <= 0.03 * given,
     )

@@ -3,7 +3,7 @@
 from faultlens.diagnosis.advice import either, fault_name
 from faultlens.diagnosis.verdict import Diagnosis
 from faultlens.faults import BEARING_FAULTS, Fault
-from faultlens.faults.words import INCONCLUSIVE, KINDS, WHOLE_MACHINE
+from faultlens.faults.words import INCONCLUSIVE, KINDS, UNKNOWN_REMEDY, WHOLE_MACHINE
 
 
 def faults_of(diagnosis: Diagnosis, model_name: str, healthy: str | None) -> tuple[Fault, ...]:
@@ -24,6 +24,7 @@ def faults_of(diagnosis: Diagnosis, model_name: str, healthy: str | None) -> tup
     if not is_fault:
         evidence.append("The model has no class that is named as healthy, so this may be no fault.")
     component = "bearing" if name in BEARING_FAULTS else WHOLE_MACHINE
+    remedy = UNKNOWN_REMEDY if is_open else ""
     return (
-        Fault(name, component, "plan" if is_fault and not is_open else "watch", " ".join(evidence), "model"),
+        Fault(name, component, "plan" if is_fault else "watch", " ".join(evidence), "model", remedy=remedy),
     )

@@ -104,6 +104,10 @@ def judge(
             is_nearer = distances[:, model.healthy_label] < distances[np.arange(len(X)), labels]
             looks_healthy = (pooled(is_nearer) > 0.5) & ~is_guess[:, healthy]
             likely[:, healthy] |= looks_healthy
+        if related < len(columns) and not (sure & steady).all():
+            # With no clear fault to show, it takes a machine like the training ones to rule out health.
+            is_foreign = pooled(model.novelty.strangeness(X, columns, labels), np.median) > 1
+            likely[:, healthy] |= is_foreign & ~(sure & steady)
         if is_guess[:, healthy].any():
             novelty, factors = model._health
             distances = novelty.strangeness(X * factors[list(columns)], columns, np.zeros_like(labels))

@@ -190,7 +190,8 @@ class Model:
             diagnosis = Diagnosis(source, INCONCLUSIVE, None, even, [], [], 0.0, False, False, {})
         else:
             [diagnosis] = self.diagnose(table.assign(recording=source))
-        if unchecked and diagnosis.best_guess == self.healthy:
+        # Only a clear fault needs no check of the level.
+        if unchecked and diagnosis.verdict in (INCONCLUSIVE, self.healthy):
             faults.append(wording.level_unknown(unchecked))
         return diagnosis.of_unfit_signal(faults)
 

@@ -11,7 +11,7 @@ Culprit = tuple[str, float, float, float]
 
 def unfamiliar(label: str, strangeness: float, culprits: list[Culprit]) -> str:
     furthest = "; ".join(
-        f"{name} is {value:.4g} (trained on {least:.4g} to {greatest:.4g})"
+        f"{name} is {_number(value)} (trained on {_number(least)} to {_number(greatest)})"
         for name, value, least, greatest in culprits
     )
     return (
@@ -41,7 +41,7 @@ def looks_healthy(best: str, healthy: str | None) -> str:
 
 
 def level_unknown(error: InputError) -> str:
-    return f"Its level cannot be compared with that of the healthy machines. {error}"
+    return f"Its level cannot be compared with the training data. {error}"
 
 
 def contribution(
@@ -53,10 +53,15 @@ def contribution(
         )
         seen = f"{strength} that {info.sign}."
     else:
-        amount = f"{value:.4g} {info.unit}".strip()
+        amount = f"{_number(value)} {info.unit}".strip()
         side = "above" if value > average else "below"
-        seen = f"{name} is {amount}, {side} the training average of {average:.4g}."
+        seen = f"{name} is {amount}, {side} the training average of {_number(average)}."
     explanation = (
         f"{seen} This makes {guess} {'more' if share >= 0 else 'less'} likely ({share * 100:+.0f} points)."
     )
     return Contribution(name, value, info.unit, float(share), info.meaning, explanation)
+
+
+def _number(value: float) -> str:
+    """Four digits, and 22970 rather than 2.297e+04."""
+    return f"{float(f'{value:.4g}'):g}"

@@ -277,7 +277,7 @@ def test_two_faults_that_look_alike_still_raise_a_fault():
     assert (diagnosis.verdict, sorted(diagnosis.possible)) == ("inconclusive", ["inner", "outer"])
     assert diagnosis.action.startswith("There is a fault. It may be an ")
     [fault] = faults_of(diagnosis, "pumps", "healthy")
-    assert fault.priority == "watch" and "rules out healthy" in fault.evidence
+    assert fault.priority == "plan" and "rules out healthy" in fault.evidence and "inspect" in fault.action
     assert not faults_of(model.diagnose({"f1": [800.0]})[0], "pumps", "healthy")
 
 
