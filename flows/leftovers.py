@@ -16,7 +16,7 @@ from pipelines.workspace.lock import if_free
 
 CUT_OFF = "It was cut off, because its process or its computer was stopped. The next run starts afresh."
 UNFINISHED = ("PENDING", "RUNNING", "CANCELLING")
-ENDED_BADLY = ("CRASHED", "CANCELLED", "FAILED")
+STOPPED = ("CRASHED", "CANCELLED")
 CHECK_EVERY_S = 5
 
 
@@ -45,7 +45,7 @@ async def keep_ending_killed_runs(workspace: Workspace) -> None:
     while True:
         with suppress(HTTPError, OSError):  # the database is busy, or the disk is full
             await asyncio.to_thread(end_killed_commands, workspace)
-            await asyncio.to_thread(_end_steps_of_ended_runs)
+            await asyncio.to_thread(_end_steps_of_stopped_runs)
         await asyncio.sleep(CHECK_EVERY_S)
 
 
@@ -57,11 +57,11 @@ def remove_other_deployments(kept: Collection[UUID]) -> None:
                 client.delete_deployment(deployment.id)
 
 
-def _end_steps_of_ended_runs() -> None:
+def _end_steps_of_stopped_runs() -> None:
     """Prefect marks a killed run as crashed, but not its tasks, or a flow that it had called."""
     with get_client(sync_client=True) as client:
         steps = client.read_task_runs(
-            flow_run_filter=_runs_in(ENDED_BADLY),
+            flow_run_filter=_runs_in(STOPPED),
             task_run_filter=TaskRunFilter.model_validate({"state": {"type": {"any_": UNFINISHED}}}),
         )
         if steps:

@@ -69,7 +69,7 @@ def test_drift_with_new_data_retrains_and_the_ui_shows_it(
 
 
 def test_a_real_cron_runs_back_to_back_and_a_kill_is_told_and_not_replayed(
-    trained_copy, set_params, schedule, webhook, start, read_until
+    trained_copy, set_params, schedule, webhook
 ):
     random, rows = np.random.default_rng(0), []
     for number in range(52):  # enough for joblib's workers
@@ -137,14 +137,29 @@ def test_a_real_cron_runs_back_to_back_and_a_kill_is_told_and_not_replayed(
     )
     assert [(each["event"], each["name"]) for each in webhook.messages[2:]] == [("failure", "retrain")]
 
-    set_params(trained_copy, {"search.seed": 1})
-    read_until(by_hand := start(trained_copy, "faultlens", "run"), "evaluate")
-    by_hand.send_signal(signal.SIGSTOP)
-    [shown] = scheduler.list("flow_runs", flow_runs={"state": {"type": {"any_": ["RUNNING"]}}})
-    os.killpg(by_hand.pid, signal.SIGKILL)
+
+def test_the_ui_shows_a_dead_run_and_all_that_it_had_started_as_crashed(quick_workspace, tmp_path, schedule):
+    scheduler = schedule(workspace := quick_workspace(tmp_path))
+
+    def running(what, **fields):
+        created = scheduler.post(f"/api/{what}/", json={"state": {"type": "RUNNING"}, **fields})
+        return created.raise_for_status().json()["id"]
+
+    def flow(name):
+        return scheduler.post("/api/flows/", json={"name": name}).json()["id"]
+
+    def states():
+        return [each["state_type"] for what in ("flow_runs", "task_runs") for each in scheduler.list(what)]
+
+    with exclusive(workspace, "a living `faultlens run`"):
+        run = running("flow_runs", flow_id=flow("run"))
+        step = running("task_runs", flow_run_id=run, task_key="step", dynamic_key="0")
+        running("flow_runs", flow_id=flow("called"), parent_task_run_id=step)
+        time.sleep(6)  # longer than between two checks
+        assert "CRASHED" not in states()
     deadline = time.monotonic() + 60
-    while scheduler.get(f"/api/flow_runs/{shown['id']}").json()["state_type"] != "CRASHED":
-        assert time.monotonic() < deadline
+    while states().count("CRASHED") < 3:
+        assert time.monotonic() < deadline, states()
         time.sleep(0.5)
 
 
