@@ -56,9 +56,8 @@ def contribution(
         amount = f"{_number(value)} {info.unit}".strip()
         side = "above" if value > average else "below"
         seen = f"{name} is {amount}, {side} the training average of {_number(average)}."
-    explanation = (
-        f"{seen} This makes {guess} {'more' if share >= 0 else 'less'} likely ({share * 100:+.0f} points)."
-    )
+    effect = f"This makes {guess} {'more' if share > 0 else 'less'} likely ({share * 100:+.0f} points)."
+    explanation = f"{seen} {effect if round(share * 100) else 'This hardly changes the answer.'}"
     return Contribution(name, value, info.unit, float(share), info.meaning, explanation)
 
 
