@@ -1,6 +1,7 @@
 """faultlens drift"""
 
 import argparse
+import gc
 from typing import Any
 
 from cli.input_options import add_input_options, input_options, plant_of
@@ -28,6 +29,8 @@ def register(subparsers: Any) -> None:
 
 
 def drift(arguments: argparse.Namespace) -> None:
+    # Libraries are imported all along the way, and the search for garbage among their objects is time lost.
+    gc.set_threshold(100_000)
     from datetime import UTC, datetime, timedelta
 
     from faultlens.messages import placed

@@ -63,10 +63,11 @@ def check_conditions(
 
 def _range(column: str, trained: pd.Series, settings: DriftSettings) -> tuple[float, float]:
     if column == "rpm":
-        return trained.min() * (1 - settings.speed_tolerance), trained.max() * (1 + settings.speed_tolerance)
-    # A load can be zero, so its tolerance is a share of the largest.
-    margin = settings.load_tolerance * trained.abs().max()
-    return trained.min() - margin, trained.max() + margin
+        below, above = settings.speed_tolerance * trained.min(), settings.speed_tolerance * trained.max()
+    else:  # a load can be zero, so its tolerance is a share of the largest
+        below = above = settings.load_tolerance * trained.abs().max()
+    # Rounded, because a report shows them.
+    return float(f"{trained.min() - below:.12g}"), float(f"{trained.max() + above:.12g}")
 
 
 def as_text(value: object) -> str:

@@ -1,6 +1,7 @@
 """Recordings that lie far outside anything in the training data, of whatever class."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -28,21 +29,23 @@ def far_outside(batches: Batches, watched: Collection[str], settings: DriftSetti
     chance = settings.false_alarm_rate / (len(recordings) * len(batches.features))
     deviations = -special.stdtrit(max(len(trained_groups) - 1, 2), chance / 2)
 
-    def measured(feature: str) -> tuple[pd.Series, np.ndarray]:
+    typical = batches.new
+    if len(recordings) < len(places):
+        typical = replace(typical, table=typical.table[batches.features].groupby(own).median())
+
+    def measured(feature: str) -> tuple[np.ndarray, np.ndarray]:
         """Each recording's value, and its distance from the centre of training, where 1 is the limit."""
-        trained, values = batches.reference.values(feature), batches.new.values(feature)
-        if len(recordings) < len(values):
-            values = pd.Series(values).groupby(own).median().to_numpy()
+        trained, values = batches.reference.values(feature), typical.values(feature)
         centre = np.median(trained)
         by_rounding = SAME_VALUE * max(abs(centre), np.finfo(float).tiny ** 0.5)
         limit = max(factor * np.abs(trained - centre).max(), deviations * trained.std(), by_rounding)
-        return pd.Series(values, recordings), np.abs(values - centre) / limit
+        return values, np.abs(values - centre) / limit
 
     far, is_far = {}, np.zeros(len(recordings), bool)
     for feature in batches.features:
         values, distances = measured(feature)
         if (distances > 1).any():
-            far[feature] = values[distances > 1]
+            far[feature] = pd.Series(values, recordings)[distances > 1]
             is_far |= distances > 1
 
     # The model's own distance sees a combination of values that is strange while no single one is.
@@ -53,7 +56,7 @@ def far_outside(batches: Batches, watched: Collection[str], settings: DriftSetti
     if is_strange.any():
         suspects = (feature for feature in batches.features if feature in watched)
         feature = max(suspects, key=lambda feature: measured(feature)[1][is_strange].mean())
-        far[feature] = pd.concat([far.get(feature), measured(feature)[0][is_strange]])
+        far[feature] = pd.concat([far.get(feature), pd.Series(measured(feature)[0], recordings)[is_strange]])
     return far
 
 

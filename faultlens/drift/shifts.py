@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import special, stats
+from scipy import special
 
 from faultlens.drift.batches import Batches
 from faultlens.drift.settings import DriftSettings
@@ -146,8 +146,7 @@ class Comparison:
         trained = np.flatnonzero(~np.isnan(before) & np.isin(self._cell, self._cell[new]))
         cells = self._cell[np.concatenate([trained, new])]
         # One ranking of all, by cell and then by value, ranks within each cell.
-        order = stats.rankdata(np.concatenate([before[trained], after[new]]), "dense")
-        ranks = stats.rankdata(cells * (len(cells) + 1) + order)
+        ranks = _ranks(cells * (len(cells) + 1) + _ranks(np.concatenate([before[trained], after[new]])))
         ranks -= _means(cells, ranks)[cells]
         ranks /= np.maximum(np.sqrt(_means(cells, ranks**2))[cells], 1e-100)
         old_scores = _present(_means(self._group[trained], ranks[: len(trained)]))
@@ -196,6 +195,12 @@ def _means(codes: np.ndarray, values: np.ndarray, count: int = 0) -> np.ndarray:
     present = ~np.isnan(values)
     with np.errstate(invalid="ignore"):
         return np.bincount(codes, np.where(present, values, 0), count) / np.bincount(codes, present, count)
+
+
+def _ranks(values: np.ndarray) -> np.ndarray:
+    """Equal values share their mean rank. SciPy's `rankdata` takes longer to import than a check to run."""
+    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return (counts.cumsum() - (counts - 1) / 2)[places]
 
 
 def _present(values: np.ndarray) -> np.ndarray:

@@ -13,6 +13,7 @@ from faultlens.errors import refusal
 from pipelines.datasets.versions import pointer_file
 from pipelines.registry.version import Version, sha256
 from pipelines.stages import outputs
+from pipelines.stages.running import run_stage
 from pipelines.workspace import Workspace
 from pipelines.workspace.atomic import write_atomically
 from pipelines.workspace.dvc import DvcError, reproduce, run_dvc
@@ -68,7 +69,7 @@ def make_again(
     if lineage["data_pointer"]:
         _write_yaml(pointer_file(again, name), lineage["data_pointer"])
         _get_data(workspace, again, name)
-    reproduce(again, "--no-run-cache", f"report@{name}", on_stage=on_stage)
+    reproduce(again, "--no-run-cache", f"report@{name}", on_stage=on_stage, run_stage=run_stage)
     built = outputs.Outputs(again.build(name))
     return {key: sha256(built.content(file)) == version.card.hashes[key] for key, file in RESULTS.items()}
 

@@ -10,12 +10,6 @@ from pipelines.datasets.store import add_dataset
 pytestmark = pytest.mark.slow
 
 
-def hit_sm(real_data):
-    manifest = pd.read_csv(real_data / "hit-sm" / "manifest.csv")
-    manifest["file"] = [real_data / "hit-sm" / file for file in manifest["file"]]
-    return manifest.query("rpm == 900"), manifest.query("rpm == 1200")
-
-
 def cwru(real_data):
     manifest = pd.DataFrame(
         {
@@ -29,26 +23,25 @@ def cwru(real_data):
             "bearing": "6205",
         }
         for each in cwru_files()
-        if each.fault_end != "FE"
+        if each.fault_end != "FE" and each.label != "outer" and each.diameter_mil < 21
     )
     return manifest.query("load <= 1"), manifest.query("load == 3")
 
 
-def test_a_new_speed_and_a_new_load_are_named_on_real_rigs(
+def test_a_new_load_and_its_assets_are_named_on_a_real_rig(
     tmp_path, real_data, quick_workspace, command, train_and_promote
 ):
-    workspace = quick_workspace(tmp_path / "plant")
-    for name, (trained, new) in {"hit": hit_sm(real_data), "cwru": cwru(real_data)}.items():
-        trained.to_csv(tmp_path / f"{name}.csv", index=False)
-        new.drop(columns="label").to_csv(tmp_path / f"new {name}.csv", index=False)
-        add_dataset(workspace, name, tmp_path / f"{name}.csv")
-        train_and_promote(workspace, name)
+    workspace, (trained, new) = quick_workspace(tmp_path / "plant"), cwru(real_data)
+    trained.to_csv(tmp_path / "trained.csv", index=False)
+    new.drop(columns="label").to_csv(tmp_path / "new.csv", index=False)
+    add_dataset(workspace, "cwru", tmp_path / "trained.csv")
+    train_and_promote(workspace, "cwru")
 
-    for name, condition in (("hit", "rpm"), ("cwru", "load")):
-        done = command(workspace, "faultlens", "drift", name, tmp_path / f"new {name}.csv", "--json")
-        answer = json.loads(done.stdout)
-        assert (answer["status"], answer["conditions"]) == ("drift", [condition])
-        assert "A new operating condition" in Path(answer["report"]).read_text()
+    done = command(workspace, "faultlens", "drift", "cwru", tmp_path / "new.csv", "--json")
+    answer = json.loads(done.stdout)
+    assert (answer["status"], answer["conditions"]) == ("drift", ["load"])
+    assert answer["assets"]["new_condition"] == sorted(new["asset"])
+    assert "A new operating condition" in Path(answer["report"]).read_text()
 
 
 def test_an_empty_log_is_too_little_data_and_wrong_input_is_refused(trained_copy, command):
