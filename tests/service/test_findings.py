@@ -161,17 +161,20 @@ def test_the_feature_table_counts_a_recording_once_and_suits_any_version(client,
 
 def test_the_log_shows_a_gain_that_the_champion_is_blind_to(client, workspace, outer_fault, monkeypatch):
     champion = Registry(workspace).champion("rig")
-    assert "vibration_rms" not in champion.model.watched
+    described = champion.model.recipe.describe()
+    blind = [
+        name for name, info in described.items() if info.follows_gain and name not in champion.model.watched
+    ]
     monkeypatch.setattr("pipelines.history.features.MOST_MEASURED_AGAIN", 2)
     for shift, asset in enumerate("ABB"):
         signal = (1000 * np.roll(outer_fault["signal"], shift)).tolist()
         diagnose(client, "rig", **outer_fault | {"signal": signal}, asset=asset)
     client.site.writer.flush()
     table = feature_table(History.of(workspace), champion)
-    assert table["vibration_rms"].notna().tolist() == [True, False, True]  # the newest of each asset
+    assert table[blind[0]].notna().tolist() == [True, False, True]  # the newest of each asset
     drift = assess_drift(champion.model, champion.reference(), table)
     assert (drift.status, drift.assets["far"]) == ("drift", ["A", "B"])
-    assert "vibration_rms" in [each.name for each in drift.moved_features]
+    assert set(blind) & {each.name for each in drift.moved_features}
 
 
 def test_a_newer_history_is_refused_and_left_alone(workspace, command):
