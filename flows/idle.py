@@ -60,12 +60,15 @@ def _stages_are_up_to_date(workspace: Workspace, names: list[str]) -> bool:
 def _files_state(workspace: Workspace, names: Iterable[str]) -> str:
     """Of all that the steps after the stages read and write."""
     root = workspace.root
-    files = [workspace.params_file, root / "dvc.lock", root / ".gitignore", *root.glob("data/*.dvc")]
+    # By content, because DVC writes dvc.lock again even when nothing has changed.
+    texts = [workspace.params_file, root / "dvc.lock", root / ".gitignore", *sorted(root.glob("data/*.dvc"))]
+    digest = hashlib.sha256(b"".join(file.read_bytes() for file in texts if file.exists())).hexdigest()
+    files: list[Path] = []
     for folder in (workspace.registry / "models", workspace.registry / "decisions"):
         files += folder.rglob("*")
     for name in names:
         files += workspace.reports(name).glob("v*.html")
-    return f"{version('faultlens')} {_state(files)}"
+    return f"{version('faultlens')} {digest} {_state(files)}"
 
 
 def _state(files: list[Path]) -> str:

@@ -19,6 +19,7 @@ def stages_run(done):
 
 
 def test_a_moved_workspace_has_nothing_to_redo_and_registers_nothing(trained_copy, command):
+    assert stages_run(command(trained_copy, "dvc", "repro")) == []
     for shadow in ("flows.py", "schemas.py", "pipelines.py", "dvc.py"):
         (trained_copy.root / shadow).write_text("raise SystemExit('shadowed')")
     record = Registry(trained_copy).history("simulated-bldc")
