@@ -95,6 +95,7 @@ def warm_start(tmp_path_factory):
 
     with subprocess.Popen([sys.executable, script], **pipes) as parent:
         yield run
+        parent.kill()  # it would wait for the end of its input, which a fork of this process may hold open
 
 
 @pytest.fixture(scope="session")
