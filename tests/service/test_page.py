@@ -261,7 +261,7 @@ def test_from_a_dropped_recording_to_a_finding_and_a_drift_report(workspace, ser
         press(page, "Diagnose")
         expect(page.locator(".verdict")).to_contain_text(f"{MARKUP} · <b>night.npy · 500 rpm")
         expect(page.locator(".shares span").first).to_have_text("outer")
-        expect(page.locator(".evidence")).to_contain_text("speaks for outer")
+        expect(page.locator(".evidence")).to_contain_text("makes outer more likely")
         go(page, "Earlier ones")
         page.get_by_text("no finding yet").tap()
         expect(page.get_by_text("Save the finding")).to_be_disabled()
