@@ -278,7 +278,9 @@ def test_from_a_dropped_recording_to_a_finding_and_a_drift_report(workspace, ser
         with page.context.expect_page() as opened:
             page.get_by_text("Open the report").tap()
         expect(opened.value.locator("body")).to_contain_text("rig")
-        expect(opened.value.frame_locator("iframe").get_by_text("Drift").first).to_be_visible()
+        expect(
+            opened.value.frame_locator("iframe").get_by_text("Recordings far outside").first
+        ).to_be_visible()
         assert server.http.get(opened.value.url[:-1]).status_code == 401
         assert server.http.get(f"/v1/models?{opened.value.url.partition('?')[2]}").status_code == 401
 
