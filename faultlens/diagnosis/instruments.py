@@ -4,7 +4,7 @@ Long windows give a mean that repeats to 0.1%. But the next sensor, or the same 
 differently by more than that.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 
@@ -16,12 +16,13 @@ NEGLIGIBLE = 0.25
 
 def misread_guesses(
     predict: Callable[[np.ndarray], np.ndarray], X: np.ndarray, errors: np.ndarray, guesses: np.ndarray
-) -> Iterator[np.ndarray]:
-    """The rows' best guesses with each level misread alone, and then with all misread in the worst way."""
-    each, worst = np.arange(len(X)), X.copy()
-    for shift in np.diag(errors)[errors > 0]:
-        up, down = predict(X + shift), predict(X - shift)
-        yield from (up.argmax(axis=1), down.argmax(axis=1))
-        worst += np.sign(down[each, guesses] - up[each, guesses])[:, None] * shift
-    if np.count_nonzero(errors) > 1:
-        yield predict(worst).argmax(axis=1)
+) -> np.ndarray:
+    """Rows x misreadings: the best guess with each level misread alone, and with all in the worst way."""
+    shifts = np.diag(errors)[errors > 0]
+    misread = X[:, None] + np.vstack([shifts, -shifts])
+    probabilities = predict(misread.reshape(-1, len(errors))).reshape(*misread.shape[:2], -1)
+    if len(shifts) == 1:
+        return probabilities.argmax(axis=2)
+    own = probabilities[np.arange(len(X)), :, guesses]
+    worst = X + np.sign(own[:, len(shifts) :] - own[:, : len(shifts)]) @ shifts
+    return np.column_stack([probabilities.argmax(axis=2), predict(worst).argmax(axis=1)])

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from faultlens.diagnosis.instruments import misread_guesses
+from faultlens.models.neighbours import ROWS_AT_ONCE
 
 if TYPE_CHECKING:
     from faultlens.diagnosis.model import Model
@@ -77,21 +78,29 @@ def judge(
     probabilities = pooled(by_window)
     is_class = np.eye(len(model.classes), dtype=bool)
     is_guess = is_class[probabilities.argmax(axis=1)]
-    # Among many features, one that is far out is lost in the sum, so the chosen are judged alone too.
-    strangeness = np.maximum(
-        model.novelty.strangeness(X[:, :related], columns[:related], labels),
-        model.novelty.strangeness(X[:, :chosen], columns[:chosen], labels),
-    )
+    each, distances = np.arange(len(X)), model.novelty.distances(X[:, :related], columns[:related])
+    strangeness = distances[each, labels] / model.novelty.limits(columns[:related])[labels]
+    if related > chosen:  # among many features, one that is far out is lost in the sum
+        strangeness = np.maximum(
+            strangeness, model.novelty.strangeness(X[:, :chosen], columns[:chosen], labels)
+        )
 
     sure, likely = model.confidence.suffices(probabilities), model.confidence.likely(probabilities)
     likely |= is_class[probabilities.argsort(axis=1)[:, -2]] & ~sure[:, None]
 
     steady = np.ones(len(probabilities), dtype=bool)
     if any(model.errors):
-        guesses = misread_guesses(
-            model._predict, X[:, :chosen], np.array(model.errors), by_window.argmax(axis=1)
+        reached, errors, guesses = (
+            np.zeros(by_window.shape, dtype=bool),
+            np.array(model.errors),
+            by_window.argmax(axis=1),
         )
-        rivals = (pooled(np.any([is_class[each] for each in guesses], axis=0)) >= 0.5) & ~is_guess
+        for start in range(0, len(X), ROWS_AT_ONCE):
+            rows = each[start : start + ROWS_AT_ONCE]
+            reached[
+                rows[:, None], misread_guesses(model._predict, X[rows, :chosen], errors, guesses[rows])
+            ] = True
+        rivals = (pooled(reached) >= 0.5) & ~is_guess
         likely, steady = likely | rivals, ~rivals.any(axis=1)
 
     health_strangeness, looks_healthy = np.zeros(len(probabilities)), np.zeros_like(steady)
@@ -100,8 +109,7 @@ def judge(
         # Which fault it is may stay in doubt, but not whether there is one.
         sure &= ~steady | ~likely[:, healthy] | (likely.sum(axis=1) == 1)
         if related > chosen and not is_guess[:, healthy].all():
-            distances = model.novelty.distances(X[:, :related], columns[:related])
-            is_nearer = distances[:, model.healthy_label] < distances[np.arange(len(X)), labels]
+            is_nearer = distances[:, model.healthy_label] < distances[each, labels]
             looks_healthy = (pooled(is_nearer) > 0.5) & ~is_guess[:, healthy]
             likely[:, healthy] |= looks_healthy
         if related < len(columns) and not (sure & steady).all():
@@ -110,8 +118,8 @@ def judge(
             likely[:, healthy] |= is_foreign & ~(sure & steady)
         if is_guess[:, healthy].any():
             novelty, factors = model._health
-            distances = novelty.strangeness(X * factors[list(columns)], columns, np.zeros_like(labels))
-            health_strangeness = pooled(distances, np.median) * is_guess[:, healthy]
+            by_row = novelty.strangeness(X * factors[list(columns)], columns, np.zeros_like(labels))
+            health_strangeness = pooled(by_row, np.median) * is_guess[:, healthy]
 
     labels = pooled(labels, lambda own, axis: np.bincount(own).argmax())
     strangeness = pooled(strangeness, np.median)

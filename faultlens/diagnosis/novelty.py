@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,7 @@ MARGIN_OVER_STRETCHES = 2.0
 # is always close by, which says little of the next.
 LEAST_LIMIT = 0.5
 SPREAD_OF_A_CONSTANT = 0.1
+NOWHERE = 1e12
 MOST_REMEMBERED = 64
 
 
@@ -33,34 +35,30 @@ class Novelty:
     margins: Array  # for each label
 
     @cached_property
-    def _remembered(self) -> dict[tuple[int, ...], list[tuple[np.ndarray, float]]]:
+    def _remembered(self) -> dict[tuple[int, ...], "_Known"]:
         return {}
 
     def strangeness(self, X: np.ndarray, columns: tuple[int, ...], guesses: np.ndarray) -> np.ndarray:
         """Each row's distance to the nearest training row of its guessed label, over that label's limit."""
-        strangeness = np.full(len(X), np.inf)
-        by_label = self._by_label(columns)
-        for label in set(guesses.tolist()):
-            known, limit = by_label[label]
-            rows = np.flatnonzero(guesses == label)
-            for start in range(0, len(rows), ROWS_AT_ONCE):
-                piece = rows[start : start + ROWS_AT_ONCE]
-                strangeness[piece] = _nearest(squared_distances(X[piece], known)) / limit
-        return strangeness
+        return self.distances(X, columns)[np.arange(len(X)), guesses] / self.limits(columns)[guesses]
 
     def distances(self, X: np.ndarray, columns: tuple[int, ...]) -> np.ndarray:
         """Rows x labels: the distance to each label's nearest training row."""
-        pieces = [X[start : start + ROWS_AT_ONCE] for start in range(0, len(X), ROWS_AT_ONCE)]
-        return np.column_stack(
-            [
-                np.concatenate([_nearest(squared_distances(piece, known)) for piece in pieces])
-                for known, _ in self._by_label(columns)
-            ]
-        )
+        known = self._known(columns)
+        squares = [
+            np.minimum.reduceat(
+                squared_distances(X[start : start + ROWS_AT_ONCE], known.rows), known.starts, axis=1
+            )
+            for start in range(0, len(X), ROWS_AT_ONCE)
+        ]
+        return np.sqrt(np.maximum(np.concatenate(squares), 0))
+
+    def limits(self, columns: tuple[int, ...]) -> np.ndarray:
+        return self._known(columns).limits
 
     def furthest_out(self, row: np.ndarray, columns: tuple[int, ...], label: int) -> list[int]:
         """The few places in `columns` that most separate a row from the label's nearest."""
-        known = self._by_label(columns)[label][0]
+        known = self.rows[self.labels == label][:, columns]
         gaps = np.abs(row - known[squared_distances(row[None], known).argmin()])
         return [place for place in np.argsort(-gaps)[:3].tolist() if gaps[place] >= gaps.max() / 3]
 
@@ -75,25 +73,29 @@ class Novelty:
         zeros = np.zeros(own.sum(), dtype=int)
         return Novelty(self.rows[own] * factors, zeros, self.groups[own], self.margins[[label]]), factors
 
-    def _by_label(self, columns: tuple[int, ...]) -> list[tuple[np.ndarray, float]]:
-        """Each label's rows and limit. They depend on which columns a user supplies."""
+    def _known(self, columns: tuple[int, ...]) -> "_Known":
+        """The limits depend on which columns a user supplies."""
         if columns in self._remembered:
             return self._remembered[columns]
-        by_label = []
-        for label in range(len(self.margins)):
-            known, groups = self.rows[self.labels == label][:, columns], self.groups[self.labels == label]
-            distances = squared_distances(known, known)
-            distances[groups[:, None] == groups] = np.inf
-            limit = (
-                self.margins[label] * np.quantile(_nearest(distances), QUANTILE)
-                if len(set(groups)) > 1
-                else 0
-            )
-            by_label.append((known, max(float(limit), LEAST_LIMIT)))
+        by_label, limits = [], []
+        for label, margin in enumerate(self.margins):
+            rows, groups = self.rows[self.labels == label][:, columns], self.groups[self.labels == label]
+            limit = 0.0
+            if len(set(groups)) > 1:
+                squares = np.where(groups[:, None] == groups, np.inf, squared_distances(rows, rows))
+                limit = margin * np.quantile(np.sqrt(np.maximum(squares.min(axis=1), 0)), QUANTILE)
+            # A fold may lack a label altogether, and then nothing is near it.
+            by_label.append(rows if len(rows) else np.full((1, len(columns)), NOWHERE))
+            limits.append(max(limit, LEAST_LIMIT))
+        known = _Known(np.vstack(by_label), np.cumsum([0, *map(len, by_label[:-1])]), np.array(limits))
         if len(self._remembered) < MOST_REMEMBERED:
-            self._remembered[columns] = by_label
-        return by_label
+            self._remembered[columns] = known
+        return known
 
 
-def _nearest(distances: np.ndarray) -> np.ndarray:
-    return np.sqrt(np.maximum(distances.min(axis=1), 0))
+class _Known(NamedTuple):
+    """The training rows in order of label, where each label starts, and each label's limit."""
+
+    rows: np.ndarray
+    starts: np.ndarray
+    limits: np.ndarray
