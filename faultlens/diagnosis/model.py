@@ -238,21 +238,6 @@ class Model:
             output_names=list(self.classes),
         )
 
-    def contributions(self, table: Table) -> np.ndarray:
-        """The Shapley values of each row, as a plain array.
-
-        Parameters
-        ----------
-        table
-            As for `diagnose`.
-
-        Returns
-        -------
-        numpy.ndarray
-            Rows x features x classes.
-        """
-        return self._shapley_values(self._standardised(*self._supplied(table)))
-
     def to_dict(self) -> dict[str, Any]:
         """The whole model as data, with no pickle.
 

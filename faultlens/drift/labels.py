@@ -65,7 +65,7 @@ def labels_as_trained(model: Model, table: pd.DataFrame) -> pd.Series:
     """The table's labels in the spelling of training, in which `normal` is `healthy`. NaN without one."""
     if "label" not in table:
         return pd.Series(np.nan, index=table.index, dtype="str")
-    healthy = _healthy(model)
+    healthy = model.healthy
     spellings = dict.fromkeys(HEALTHY_LABELS if healthy else (), healthy)
     spellings |= {name_key(label): label for label in model.outcomes.labels}
     labels = table["label"].astype("str")
@@ -87,7 +87,7 @@ def class_shares(
         # A class that the model gives too often on its own training data has not risen.
         given = of(opinions[0].verdicts, opinions[0])
         expected = {name: max(share, given.get(name, 0)) for name, share in trained.items()}
-    now, healthy = of(classes, opinions[1]), _healthy(model)
+    now, healthy = of(classes, opinions[1]), model.healthy
 
     rises = {name: now.get(name, 0) - share for name, share in expected.items()}
     notable = [name for name, rise in rises.items() if rise >= NOTABLE_RISE]
@@ -95,8 +95,3 @@ def class_shares(
         return Shares(trained, now, are_labels)
     risen = max(notable, key=lambda name: (name != healthy, rises[name]))
     return Shares(trained, now, are_labels, risen, risen == healthy, (classes == risen).to_numpy())
-
-
-def _healthy(model: Model) -> str | None:
-    by_name = (label for label in model.outcomes.labels if name_key(label) in HEALTHY_LABELS)
-    return model.outcomes.healthy or next(by_name, None)

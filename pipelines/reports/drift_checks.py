@@ -104,7 +104,7 @@ def new_features(version: Version, entries: "list[Entry]") -> "pd.DataFrame":
     try:
         return feature_table(entries, recipe, None)
     except InputError:
-        return feature_table(entries, recipe.only(info.family for info in model.info.values()), None)
+        return feature_table(entries, recipe.giving(model.watched), None)
 
 
 def _folder(workspace: Workspace, name: str) -> Path:

@@ -48,7 +48,7 @@ def show_report(name: str, request: Request) -> Response:
 
 def _card(version: Version) -> dict[str, Any]:
     model = version.model
-    recipe = model.recipe and model.recipe.only({info.family for info in model.info.values()})
+    recipe = model.recipe and model.recipe.giving(model.watched)
     return asdict(version.card) | {
         "summary": version.card.summary,
         "calibrated": model.confidence.calibrated,
