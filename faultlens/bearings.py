@@ -1,124 +1,15 @@
-"""A bearing's fault frequencies: given as orders, worked out from geometry, or looked up."""
+"""A bearing's fault frequencies by its name: the user's own, the catalogue's, or else an estimate."""
 
-import math
 import re
 from collections.abc import Mapping
-from dataclasses import astuple, dataclass
 
+from faultlens.designations import MAKERS, estimated_orders
 from faultlens.errors import refusal
+from faultlens.kinematics import BearingOrders, from_geometry
 
-ORDERS_REMEDY = "Give BPFO, BPFI, BSF and FTF in that order, as multiples of the shaft speed and not in Hz"
+__all__ = ["BearingOrders", "bearing_orders", "from_geometry"]
 
-# The largest slewing rings have a few hundred rolling elements.
-HIGHEST_ORDER = 200
-# BSF over the most that it can be. Twice BSF gives 2, or 1.4 at a contact angle of 45 degrees.
-DOUBLED_BSF = 1.3
-
-
-@dataclass(frozen=True)
-class BearingOrders:
-    """A bearing's four fault frequencies, as multiples of the shaft's speed.
-
-    Parameters
-    ----------
-    bpfo, bpfi : float
-        How often in one turn of the shaft a rolling element passes a point of the outer, or inner, race.
-    bsf : float
-        The turns of a rolling element. A defect on one strikes both races, so it shows at twice that.
-    ftf : float
-        The turns of the cage.
-
-    Raises
-    ------
-    InputError
-        If no bearing can have these orders. Most often, they were given in hertz.
-
-    Examples
-    --------
-    >>> orders = BearingOrders(bpfo=3.585, bpfi=5.415, bsf=2.357, ftf=0.398)
-    >>> round(orders.bpfo * 1480 / 60, 1)  # in Hz, at 1480 rpm
-    88.4
-    """
-
-    bpfo: float
-    bpfi: float
-    bsf: float
-    ftf: float
-
-    def __post_init__(self) -> None:
-        if not all(0 < order < HIGHEST_ORDER for order in astuple(self)):
-            raise refusal(
-                f"A bearing's orders lie between 0 and {HIGHEST_ORDER}, unlike {self}", ORDERS_REMEDY
-            )
-        if self.ftf >= 1:
-            raise refusal(f"A cage turns slower than its shaft, but FTF is {self.ftf:g}", ORDERS_REMEDY)
-        if not 1 < self.bpfo <= self.bpfi:
-            raise refusal(
-                f"BPFO lies between 1 and BPFI, but BPFO is {self.bpfo:g} and BPFI {self.bpfi:g}",
-                ORDERS_REMEDY,
-            )
-        if self.bsf <= self.ftf:
-            raise refusal(f"BSF is above FTF, but BSF is {self.bsf:g} and FTF {self.ftf:g}", ORDERS_REMEDY)
-
-    @property
-    def is_bsf_doubled(self) -> bool:
-        """Whether `bsf` is a data sheet's "rolling element defect frequency", which is twice BSF.
-
-        The two race orders fix the fastest that an element can spin.
-        """
-        ratio = (self.bpfi - self.bpfo) / (self.bpfi + self.bpfo)
-        return 2 * ratio * self.bsf > DOUBLED_BSF * (1 - ratio**2)
-
-    @property
-    def strikes(self) -> dict[str, float]:
-        """How often in a revolution each fault strikes."""
-        ball = self.bsf if self.is_bsf_doubled else 2 * self.bsf
-        return {"outer": self.bpfo, "inner": self.bpfi, "ball": ball, "cage": self.ftf}
-
-    def __str__(self) -> str:
-        return f"BPFO {self.bpfo:.4g}, BPFI {self.bpfi:.4g}, BSF {self.bsf:.4g}, FTF {self.ftf:.4g}"
-
-
-def from_geometry(
-    elements: int, element_diameter: float, pitch_diameter: float, contact_angle_deg: float = 0.0
-) -> BearingOrders:
-    """Work out a bearing's fault frequencies from its dimensions. The inner ring turns.
-
-    Parameters
-    ----------
-    elements : int
-        The number of balls or rollers in one row.
-    element_diameter : float
-        The diameter of a ball or roller.
-    pitch_diameter : float
-        The diameter of the circle through their centres, in the same unit.
-    contact_angle_deg : float, default 0
-        The contact angle, from 0 to 90 degrees.
-
-    Returns
-    -------
-    BearingOrders
-        The frequencies, as multiples of the shaft's speed.
-
-    Examples
-    --------
-    >>> print(from_geometry(9, 7.94, 39.04))
-    BPFO 3.585, BPFI 5.415, BSF 2.357, FTF 0.3983
-    """
-    if elements < 3 or elements % 1 != 0:
-        raise refusal(f"A bearing cannot have {elements} rolling elements", "Count those of one row")
-    if not 0 < element_diameter < pitch_diameter:
-        raise refusal(
-            f"Elements of diameter {element_diameter:g} do not fit a pitch diameter of {pitch_diameter:g}",
-            "Give the element's diameter first, and both in the same unit",
-        )
-    if not 0 <= contact_angle_deg <= 90:
-        raise refusal(f"The contact angle is {contact_angle_deg:g}", "Give it in degrees, from 0 to 90")
-    ratio = element_diameter / pitch_diameter * math.cos(math.radians(contact_angle_deg))
-    cage = (1 - ratio) / 2
-    spin = pitch_diameter / element_diameter * (1 - ratio**2) / 2
-    return BearingOrders(bpfo=elements * cage, bpfi=elements * (1 - cage), bsf=spin, ftf=cage)
-
+SLEEVE = "sleeve"
 
 # docs/bearings.md gives the source of each entry.
 CATALOGUE = {
@@ -138,53 +29,61 @@ CATALOGUE = {
     "ZA2115": from_geometry(16, 0.331, 2.815, 15.17),
 }
 
-_MAKERS = "SKF|FAG|NSK|NTN|SNR|KOYO|NACHI|TIMKEN|LDK|REXNORD|MB"
 # Seals, shields, snap rings, clearances and sheet cages. Other suffixes can mean other rolling elements.
 _SUFFIXES = "2?RS[1HLR]?|2?RZ|2?ZR?|ZZ|DDU?|VV|LL[BU]|EE|NR?|C[2-5MN]|JEM|J"
 
 
 def bearing_orders(designation: str, own: Mapping[str, BearingOrders] | None = None) -> BearingOrders:
-    """Look up a bearing's fault frequencies in the catalogue.
+    """Look up a bearing's fault frequencies in the catalogue, or else estimate them from its designation.
 
     Parameters
     ----------
     designation : str
-        Such as `6205`, `SKF 6205-2RS` or `6205ZZ/C3`.
+        Such as `6205`, `SKF 6312-2Z/C3` or `NU 220 ECP`.
     own : mapping of str to BearingOrders, optional
         Your own bearings, by name. They are searched before the catalogue.
 
     Returns
     -------
     BearingOrders
-        The frequencies, as multiples of the shaft's speed.
+        The frequencies, as multiples of the shaft's speed. See their `is_estimated` and `variants`.
 
     Raises
     ------
     InputError
-        If the bearing is not known.
+        If the bearing is not known, or has no rolling elements.
 
     Examples
     --------
     >>> print(bearing_orders("SKF 6205-2RS"))
     BPFO 3.585, BPFI 5.415, BSF 2.357, FTF 0.3983
+    >>> bearing_orders("NU 220 ECP").is_estimated
+    True
     """
-    if (orders := find_bearing(designation, own)) is None:
-        raise refusal(
-            f"The bearing {designation!r} is not in the catalogue ({', '.join(CATALOGUE)})",
-            "Give its orders from the maker's data sheet: the columns bpfo, bpfi, bsf and ftf, or --orders",
-        )
-    return orders
+    if orders := find_bearing(designation, own):
+        return orders
+    if is_sleeve(designation):
+        raise refusal("A sleeve bearing has no rolling elements, and so no orders", "Leave the bearing out")
+    raise refusal(
+        f"The bearing {designation!r} is not in the catalogue, nor of a standard series that is known",
+        "Give its orders from the maker's data sheet: the columns bpfo, bpfi, bsf and ftf, or --orders",
+    )
 
 
 def find_bearing(designation: str, own: Mapping[str, BearingOrders] | None = None) -> BearingOrders | None:
-    """As `bearing_orders`, but None for a bearing that is not known."""
+    """As `bearing_orders`, but None for a bearing that is not known, and for a sleeve."""
     compact = _compact(designation)
     known = CATALOGUE | {_compact(name): orders for name, orders in (own or {}).items()}
     if compact in known:
         return known[compact]
-    pattern = f"(?:{_MAKERS})*({'|'.join(map(re.escape, known))})(?:{_SUFFIXES}){{0,4}}(?:{_MAKERS})?"
+    pattern = f"(?:{MAKERS})*({'|'.join(map(re.escape, known))})(?:{_SUFFIXES}){{0,4}}(?:{MAKERS})?"
     match = re.fullmatch(pattern, compact)
-    return known[match[1]] if match else None
+    return known[match[1]] if match else estimated_orders(designation)
+
+
+def is_sleeve(designation: str) -> bool:
+    """Whether the name means a bearing in which the shaft slides on oil."""
+    return _compact(designation).removesuffix("BEARING") in ("SLEEVE", "JOURNAL", "PLAIN")
 
 
 def _compact(designation: str) -> str:

@@ -33,7 +33,7 @@ def test_makers_seals_and_clearances_are_understood(typed):
     assert bearing_orders(typed) == CATALOGUE["6205"]
 
 
-@pytest.mark.parametrize("typed", ["", "62052", "16205", "6205 ETN9", "6205/6203", "6305"])
+@pytest.mark.parametrize("typed", ["", "62052", "16205", "6205/6203", "6405"])
 def test_another_bearing_is_never_taken_for_a_known_one(typed):
     with pytest.raises(InputError, match=r"not in the catalogue.*--orders"):
         bearing_orders(typed)
