@@ -17,7 +17,7 @@ SIGNAL_OPTIONS = (
     ("--rate", "sample_rate_hz", "HZ", "sampling rate, if the file does not state it"),
     ("--rpm", "rpm", "RPM", "shaft speed"),
     ("--load", "load", "NUMBER", "load, in a unit of your choice"),
-    ("--bearing", "bearing", "NAME", "a bearing in the catalogue or in plant.yaml, such as 6205"),
+    ("--bearing", "bearing", "NAME", "a designation such as 6312, a bearing in plant.yaml, or sleeve"),
     ("--orders", "orders", "BPFO,BPFI,BSF,FTF", "a bearing's fault frequencies, as multiples of the speed"),
     (
         "--geometry",

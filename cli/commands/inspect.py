@@ -1,6 +1,8 @@
 """faultlens inspect"""
 
 import argparse
+import math
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +25,9 @@ def register(subparsers: Any) -> None:
         metavar="N",
         help="how many of the most urgent recordings get all their plots; 0 writes no page (default: 5)",
     )
+    parser.add_argument(
+        "--rpm-range", metavar="MIN,MAX", help="the lowest and the highest speed, if the shaft's speed varies"
+    )
     add_input_options(parser)
     parser.set_defaults(handler=inspect)
 
@@ -34,11 +39,13 @@ def inspect(arguments: argparse.Namespace) -> int:
 
     if arguments.page and arguments.page.suffix != ".html":
         raise refusal("The page is HTML", "Give a name that ends in .html", file=arguments.page)
-    options = input_options(arguments)
-    inspected = inspect_entries(read_recordings(arguments.path, options, plant_of(arguments)))
+    options, rpm_range = input_options(arguments), _rpm_range(arguments.rpm_range)
+    entries = read_recordings(arguments.path, options, plant_of(arguments))
+    inspected = inspect_entries([replace(entry, rpm_range=rpm_range) for entry in entries])
     answers = [each.to_dict() for each in inspected]
     answered = [answer for answer in answers if "error" not in answer]
-    page = arguments.page or Workspace.find_or_here().page_about(Path(arguments.path), "inspect-", options)
+    variant = (options, rpm_range) if rpm_range else options
+    page = arguments.page or Workspace.find_or_here().page_about(Path(arguments.path), "inspect-", variant)
     has_page = answered and arguments.plots > 0
 
     if arguments.json:
@@ -57,6 +64,19 @@ def inspect(arguments: argparse.Namespace) -> int:
         write_inspection_page(page, arguments.path, inspected, arguments.plots)
         progress(f"\nPage: {page}")
     return 0 if len(answered) == len(answers) else 2
+
+
+def _rpm_range(typed: str | None) -> tuple[float, float] | None:
+    if typed is None:
+        return None
+    remedy = "Give the lowest and then the highest speed, such as 600,1500"
+    try:
+        lowest, highest = map(float, typed.split(","))
+    except ValueError:
+        raise refusal(f"{typed!r} is not two numbers", remedy, field="--rpm-range") from None
+    if not 0 < lowest < highest < math.inf:
+        raise refusal(f"{typed!r} is not a range of speeds above 0", remedy, field="--rpm-range")
+    return lowest, highest
 
 
 def _print(answers: list[dict[str, Any]]) -> None:

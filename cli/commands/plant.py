@@ -38,15 +38,7 @@ def _check(arguments: argparse.Namespace) -> None:
     else:
         print_table(
             ("Machine", "Shaft", "Part", "Frequency", "Order", "Hz"),
-            (
-                (
-                    name,
-                    *(each[key] for key in ("shaft", "component", "name")),
-                    *map(_rounded, (each["order"], each["hz"])),
-                )
-                for name, own in lines.items()
-                for each in own
-            ),
+            ((name, *_cells(each)) for name, own in lines.items() for each in own),
         )
     _summarise(plant, "There is no mistake.")
 
@@ -69,6 +61,15 @@ def _summarise(plant: "Plant", outcome: str) -> None:
         progress(gap)
     points = sum(len(machine.points) for machine in plant.machines.values())
     progress(f"Machines: {len(plant.machines)}. Points: {points}. {outcome}")
+
+
+def _cells(line: dict[str, Any]) -> tuple[str | None, ...]:
+    name = f"{line['name']} (estimated)" if line["is_estimated"] else line["name"]
+    hertz = _rounded(line["hz"])
+    if line["hz_range"]:
+        span = "{:.5g} to {:.5g}".format(*line["hz_range"])
+        hertz = f"{hertz} ({span})" if hertz else span
+    return line["shaft"], line["component"], name, _rounded(line["order"]), hertz
 
 
 def _rounded(value: float | None) -> str | None:

@@ -12,7 +12,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from faultlens.bearings import BearingOrders, bearing_orders
+from faultlens.bearings import BearingOrders, bearing_orders, is_sleeve
 from faultlens.errors import refusal
 from faultlens.features import FeatureRecipe, FeatureSettings, extract, outline, plan_recipe, signal_faults
 from faultlens.features.cutting import FEWEST_SAMPLES
@@ -41,7 +41,7 @@ class FeatureExtractor(TransformerMixin, BaseEstimator):
     rpm
         The shaft speed of all signals. If it differs between them, give `rpm` to `fit` and `transform`.
     bearing
-        A name from the catalogue, such as `"6205"`, or its `BearingOrders`.
+        A designation such as `"6205"`, or `"sleeve"`, or its `BearingOrders`.
     supply_hz
         The supply frequency, for current signals.
     channels
@@ -148,7 +148,7 @@ class FeatureExtractor(TransformerMixin, BaseEstimator):
             require_positive(rpm=speed)
         bearing = self.bearing
         if bearing is not None and not isinstance(bearing, BearingOrders):
-            bearing = bearing_orders(str(bearing))
+            bearing = None if is_sleeve(str(bearing)) else bearing_orders(str(bearing))
 
         def channels(samples: np.ndarray) -> tuple[Channel, ...]:
             pairs = zip(samples, sensors, strict=True)

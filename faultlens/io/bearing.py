@@ -1,13 +1,16 @@
 """The bearing that a row states: by name, by its orders or by its geometry."""
 
+from typing import Any
+
 from faultlens.bearings import BearingOrders, find_bearing, from_geometry
 from faultlens.errors import refusal
 from faultlens.io.fields import GEOMETRY, ORDERS, Fields
+from faultlens.kinematics import EstimatedOrders
 from faultlens.plant.plant import NO_PLANT, Plant
 
 
 def bearing_of(fields: Fields, plant: Plant = NO_PLANT) -> BearingOrders | None:
-    """None also for a name that is not in the catalogue."""
+    """None also for a name that is not known, and for a sleeve."""
     stated = fields.stated()
     ways = [names for names in (("bearing",), ORDERS, GEOMETRY) if any(name in stated for name in names)]
     if not ways:
@@ -29,3 +32,10 @@ def bearing_of(fields: Fields, plant: Plant = NO_PLANT) -> BearingOrders | None:
             field="bpfo",
         )
     return BearingOrders(*(stated[name] for name in ORDERS))
+
+
+def as_fields(bearing: BearingOrders) -> dict[str, Any]:
+    """The way back. An estimate is stated by its name, because four orders would be read as exact."""
+    if isinstance(bearing, EstimatedOrders):
+        return {"bearing": bearing.designation}
+    return {"bearing": None, **bearing.by_name()}

@@ -1,7 +1,7 @@
 """From the files of one recording to its samples."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -65,8 +65,9 @@ def read(path: str | Path, **fields: Any) -> Recording:
     >>> len(channel.samples), channel.rate_hz, channel.unit
     (5000, 25600.0, 'g')
     """
-    if isinstance(fields.get("bearing"), BearingOrders):
-        fields |= asdict(fields.pop("bearing"))
+    orders = fields.pop("bearing") if isinstance(fields.get("bearing"), BearingOrders) else None
+    if orders:
+        fields |= orders.by_name()
     # tolist turns NumPy's numbers, as they come from a table, into Python's.
     fields = {
         name: value.tolist() if isinstance(value, np.generic | np.ndarray) else value
@@ -80,7 +81,10 @@ def read(path: str | Path, **fields: Any) -> Recording:
         )
     rows = [Fields.of(**fields, **{name: each[at] for name, each in lists.items()}) for at in range(count)]
     with placed(str(path)):
-        return build_recording(read_channels([ChannelSource(Path(path), str(path), row) for row in rows]))
+        channels = read_channels([ChannelSource(Path(path), str(path), row) for row in rows])
+        recording = build_recording(channels)
+    # The fields hold only four numbers, and an estimate is more than those.
+    return replace(recording, bearing=orders) if orders else recording
 
 
 def read_channels(channels: Sequence[ChannelSource], unscaled_unit: str | None = None) -> list[Sampled]:

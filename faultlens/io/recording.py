@@ -1,16 +1,18 @@
 """The one way from samples and a manifest's fields to a `Recording`."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any, TypeAlias, cast
 
 import numpy as np
 
+from faultlens.bearings import SLEEVE, BearingOrders, is_sleeve
 from faultlens.errors import refusal
-from faultlens.io.bearing import bearing_of
+from faultlens.io.bearing import as_fields, bearing_of
 from faultlens.io.fields import FIELDS, OF_A_CHANNEL, Fields
 from faultlens.io.spectrum import looks_like_magnitudes, spectrum_refusal
 from faultlens.io.trace import LONG_CHANNEL_SAMPLES, PIECE_SAMPLES
+from faultlens.plant.facts import PointFacts
 from faultlens.plant.plant import NO_PLANT, Plant
 from faultlens.signals.recording import Channel, Kind, Recording
 from faultlens.units import conversion_factor, unit_name
@@ -32,11 +34,20 @@ def build_recording(channels: Sequence[Sampled], plant: Plant = NO_PLANT) -> Rec
         # Axes tell channels apart as phases do. A lone channel keeps its plain name, whatever its axis.
         rows = [row.changed(phase=row.phase or row.axis) for row in rows]
     built = tuple(_channel(samples, row) for (samples, _), row in zip(channels, rows, strict=True))
-    facts = plant.facts(shared.asset, shared.point)
     bearing = bearing_of(shared)
-    if shared.bearing and not bearing:  # the row's goes before the plant's, though its orders are not known
-        facts = replace(facts, bearings={}, unknown_bearings=(shared.bearing,))
+    facts = _with_bearing(plant.facts(shared.asset, shared.point), shared.bearing, bearing)
     return Recording(built, shared.rpm, bearing, shared.supply_hz, facts)
+
+
+def _with_bearing(facts: PointFacts, name: str | None, orders: BearingOrders | None) -> PointFacts:
+    """The row's bearing takes the place of the plant's, unless it is one of them."""
+    if orders:
+        return facts if orders in facts.bearings.values() else replace(facts, has_sleeve=False)
+    if name is None or (is_sleeve(name) and facts.has_sleeve):
+        return facts
+    if is_sleeve(name):
+        return replace(facts, bearings={}, unknown_bearings=(), has_sleeve=True)
+    return replace(facts, bearings={}, unknown_bearings=(name,), has_sleeve=False)
 
 
 def completed(rows: Sequence[Fields], plant: Plant) -> list[Fields]:
@@ -51,7 +62,9 @@ def completed(rows: Sequence[Fields], plant: Plant) -> list[Fields]:
     is_own = shared.bearing and stated in plant.own_bearings.values()
     usual = None if stated or shared.bearing else next(iter(facts.bearings.values()), None)
     if bearing := stated if is_own else usual:
-        added |= {"bearing": None, **asdict(bearing)}
+        added |= as_fields(bearing)
+    elif facts.has_sleeve and not (stated or shared.bearing):
+        added["bearing"] = SLEEVE
 
     def complete(row: Fields) -> Fields:
         is_unscaled = row.unit is None or (row.unit == "counts" and facts.scale and not row.scale)

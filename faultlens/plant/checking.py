@@ -7,8 +7,8 @@ from pydantic import ValidationError
 
 from faultlens.errors import InputError, Problem
 from faultlens.messages import listed
-from faultlens.names import asset_key, tidy
-from faultlens.plant.machine import Machine, find, known_bearings
+from faultlens.names import asset_key
+from faultlens.plant.machine import Machine, find
 from faultlens.plant.plant import Plant
 from faultlens.tables import SAME_CONDITION_TOLERANCE
 from faultlens.units import MOTION_UNITS, conversion_factor
@@ -46,11 +46,14 @@ def check_plant(document: Mapping[str, Any], file: str | None = None) -> Plant:
 def gaps(plant: Plant) -> Iterator[str]:
     """What is allowed, but leaves a judge without something that it needs."""
     unknown: dict[str, list[str]] = {}
+    estimated: set[str] = set()
     odd_units: dict[str, list[str]] = {}
     for name, machine in plant.machines.items():
-        for point in machine.points.values():
-            for bearing in set(map(tidy, point.bearings)) - known_bearings(point, plant.own_bearings).keys():
+        for point_name, point in machine.points.items():
+            facts = plant.facts(name, point_name)
+            for bearing in facts.unknown_bearings:
                 unknown.setdefault(bearing, []).append(name)
+            estimated.update(bearing for bearing, orders in facts.bearings.items() if orders.is_estimated)
             if point.unit and not any(conversion_factor(point.unit, unit) for unit in MOTION_UNITS):
                 odd_units.setdefault(point.unit, []).append(name)
     for bearing, names in sorted(unknown.items()):
@@ -58,6 +61,11 @@ def gaps(plant: Plant) -> Iterator[str]:
             f"The bearing {bearing!r} of {listed(dict.fromkeys(names))} is not in the catalogue, so its "
             "frequencies are not known, and a fault in it can only be named as probable. Add its orders "
             "under `bearings:`."
+        )
+    if estimated:
+        yield (
+            f"The orders of {listed(sorted(estimated))} are estimated from the name. The bearing may have a "
+            "ball or roller more or fewer. If you have the maker's orders, add them under `bearings:`."
         )
     for bearing, orders in plant.own_bearings.items():
         if orders.is_bsf_doubled:
@@ -67,7 +75,7 @@ def gaps(plant: Plant) -> Iterator[str]:
             )
     for unit, names in odd_units.items():
         yield f"The unit {unit!r} of {listed(dict.fromkeys(names))} gives no mm/s, and so no zone."
-    if still := [name for name, machine in plant.machines.items() if not machine.speeds_rpm]:
+    if still := [name for name, each in plant.machines.items() if not (each.speeds_rpm or each.ranges_rpm)]:
         yield f"There is no speed for {listed(still)}. Give a shaft its rpm, or state it with each recording."
 
 
@@ -99,7 +107,8 @@ def _mistakes(plant: Plant) -> Iterator[Mistake]:
     yield from _name_mistakes(["bearings"], plant.bearings)
     yield from _name_mistakes(["machines"], plant.machines)
     for name, machine in plant.machines.items():
-        for path, cause, remedy in (*_shaft_mistakes(machine), *_point_mistakes(machine)):
+        mistakes = (*_shaft_mistakes(machine), *_range_mistakes(machine), *_point_mistakes(machine))
+        for path, cause, remedy in mistakes:
             yield ["machines", name, *path], cause, remedy
 
 
@@ -127,6 +136,25 @@ def _shaft_mistakes(machine: Machine) -> Iterator[Mistake]:
             if abs(shaft.rpm / driven_rpm - 1) > SAME_CONDITION_TOLERANCE:
                 cause = f"It states {shaft.rpm:g} rpm, but its drive gives {driven_rpm:.5g} rpm"
                 yield path, cause, "Remove its rpm, or check the drive: the driving wheel comes first"
+
+
+def _range_mistakes(machine: Machine) -> Iterator[Mistake]:
+    for name, shaft in machine.shafts.items():
+        if not shaft.rpm_range:
+            continue
+        path, (lowest, highest) = ["shafts", name, "rpm_range"], shaft.rpm_range
+        # What is worked out from another shaft will not meet a typed number exactly.
+        slack = 0 if shaft.rpm else SAME_CONDITION_TOLERANCE
+        rpm = machine.speeds_rpm.get(name)
+        if rpm and not lowest * (1 - slack) <= rpm <= highest * (1 + slack):
+            cause = f"The shaft's usual speed of {rpm:.5g} rpm is not from {lowest:g} to {highest:g} rpm"
+            yield path, cause, "Correct the speed or the range"
+        first, ratio = machine.trains[name]
+        driven = [end * ratio for end in machine.ranges_rpm.get(first, ())]
+        ends = zip(shaft.rpm_range, driven, strict=False)
+        if any(abs(stated / end - 1) > SAME_CONDITION_TOLERANCE for stated, end in ends):
+            cause = f"The shaft's drive gives another range: {driven[0]:.5g} to {driven[1]:.5g} rpm"
+            yield path, cause, "Give the range for one shaft only"
 
 
 def _point_mistakes(machine: Machine) -> Iterator[Mistake]:

@@ -20,11 +20,14 @@ class Frequency:
         The shaft or bearing that makes it.
     order : float
         The frequency, as a multiple of a shaft's speed.
+    is_estimated : bool
+        Whether it is a bearing's, and only the likeliest for that bearing's designation.
     """
 
     name: str
     component: str
     order: float
+    is_estimated: bool = False
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,10 @@ class PointFacts:
         Those of the point's vibration recordings.
     model : str or None
         The data set whose champion also judges the readings.
+    has_sleeve : bool
+        Whether the point has a sleeve bearing. It has no orders, and is in neither list of bearings.
+    rpm_range : tuple of float, or None
+        The lowest and the highest speed of the point's shaft, if its speed varies.
     """
 
     point: str | None = None
@@ -85,6 +92,8 @@ class PointFacts:
     sample_rate_hz: float | None = None
     scale: float | None = None
     model: str | None = None
+    has_sleeve: bool = False
+    rpm_range: tuple[float, float] | None = None
 
 
 UNDESCRIBED = PointFacts()

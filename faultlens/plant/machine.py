@@ -1,12 +1,13 @@
 """A machine: its shafts and measuring points, and the frequencies that follow from them."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from faultlens.bearings import BearingOrders, find_bearing
+from faultlens.bearings import BearingOrders, find_bearing, is_sleeve
 from faultlens.errors import refusal
 from faultlens.names import asset_key, tidy
 from faultlens.plant.facts import Frequency, GearWheel, Mounting, PointFacts
@@ -80,12 +81,15 @@ class Machine(Block):
         point = self.points[name] if name else Point()
         shaft = self.shaft_of(point)
         bearings = known_bearings(point, own_bearings)
+        without_orders = [each for each in map(tidy, point.bearings) if each not in bearings]
         return PointFacts(
             point=name,
             shaft=shaft,
             rpm=self.speeds_rpm.get(shaft or ""),
+            rpm_range=self.ranges_rpm.get(shaft or ""),
             bearings=bearings,
-            unknown_bearings=tuple(each for each in map(tidy, point.bearings) if each not in bearings),
+            unknown_bearings=tuple(each for each in without_orders if not is_sleeve(each)),
+            has_sleeve=any(map(is_sleeve, without_orders)),
             frequencies=tuple(self._frequencies(shaft, own_bearings)) if shaft else (),
             gears=tuple(self._gears(shaft)) if shaft else (),
             **self.model_dump(include={"supply_hz", "poles", "power_kw", "mounting", "model"}),
@@ -114,12 +118,30 @@ class Machine(Block):
     def speeds_rpm(self) -> dict[str, float]:
         """One stated speed gives those of its whole train. A shaft's own goes first."""
         speeds = {}
-        for name, (first, ratio) in self.trains.items():
-            for other in (name, first, *self.shafts):
-                if (rpm := self.shafts[other].rpm) and self.trains[other][0] == first:
-                    speeds[name] = rpm * (ratio / self.trains[other][1])
+        for name in self.shafts:
+            for other, ratio in self._same_train(name):
+                if other.rpm:
+                    speeds[name] = other.rpm * ratio
                     break
         return speeds
+
+    @cached_property
+    def ranges_rpm(self) -> dict[str, tuple[float, float]]:
+        """As `speeds_rpm`, for the lowest and the highest speed."""
+        ranges = {}
+        for name in self.shafts:
+            for other, ratio in self._same_train(name):
+                if other.rpm_range:
+                    ranges[name] = other.rpm_range[0] * ratio, other.rpm_range[1] * ratio
+                    break
+        return ranges
+
+    def _same_train(self, name: str) -> Iterator[tuple[Shaft, float]]:
+        """Each shaft of its train, with this one's speed over that one's. Itself and the first come first."""
+        first, ratio = self.trains[name]
+        for other in (name, first, *self.shafts):
+            if self.trains[other][0] == first:
+                yield self.shafts[other], ratio / self.trains[other][1]
 
     def frequencies_of(self, shaft: str, own_bearings: Mapping[str, BearingOrders]) -> Iterator[Frequency]:
         """What one shaft makes, with its parts and bearings, in its own orders."""
@@ -129,18 +151,22 @@ class Machine(Block):
         for name, point in self.points.items():
             if self.shaft_of(point) == shaft:
                 for bearing, orders in known_bearings(point, own_bearings).items():
-                    for line, order in (vars(orders) | {"bsf": orders.strikes["ball"] / 2}).items():
-                        yield Frequency(line.upper(), f"bearing {bearing} at {name}", order)
+                    component = f"bearing {bearing} at {name}"
+                    for line, order in (orders.by_name() | {"bsf": orders.strikes["ball"] / 2}).items():
+                        yield Frequency(line.upper(), component, order, orders.is_estimated)
 
     def lines(self, own_bearings: Mapping[str, BearingOrders]) -> list[dict[str, Any]]:
         """All its frequencies, for JSON. An `order` counts the turns of its own `shaft`."""
-        lines = []
+        lines: list[dict[str, Any]] = []
         for shaft in self.shafts or [ONLY_SHAFT]:
-            rpm = self.speeds_rpm.get(shaft)
+            rpm, rpm_range = self.speeds_rpm.get(shaft), self.ranges_rpm.get(shaft)
             for each in self.frequencies_of(shaft, own_bearings):
-                lines.append({"shaft": shaft, **vars(each), "hz": rpm and each.order * rpm / 60})
+                hz = each.order * rpm / 60 if rpm else None
+                hz_range = [each.order * end / 60 for end in rpm_range] if rpm_range else None
+                lines.append({"shaft": shaft, **vars(each), "hz": hz, "hz_range": hz_range})
         for name, hz in self.electrical_hz().items():
-            lines.append({"shaft": None, "name": name, "component": "motor", "order": None, "hz": hz})
+            line = {"shaft": None, "name": name, "component": "motor", "order": None, "is_estimated": False}
+            lines.append(line | {"hz": hz, "hz_range": None})
         return lines
 
     def electrical_hz(self) -> dict[str, float]:
@@ -158,7 +184,7 @@ class Machine(Block):
         for shaft in self.shafts or [ONLY_SHAFT]:
             if ratio := self._ratio(shaft, seen_from):
                 for each in self.frequencies_of(shaft, own_bearings):
-                    yield Frequency(each.name, each.component, each.order * ratio)
+                    yield replace(each, order=each.order * ratio)
 
     def _gears(self, seen_from: str) -> Iterator[GearWheel]:
         for name, shaft in self.shafts.items():
@@ -184,6 +210,6 @@ def find(name: str | None, among: Mapping[str, object]) -> str | None:
 
 
 def known_bearings(point: Point, own_bearings: Mapping[str, BearingOrders]) -> dict[str, BearingOrders]:
-    """Those whose orders are known. The user's own go before the catalogue."""
+    """Those whose orders are known or estimated. The user's own go first."""
     found = {tidy(name): find_bearing(name, own_bearings) for name in point.bearings}
     return {name: orders for name, orders in found.items() if orders}

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Annotated, Any
 
-from pydantic import Field, create_model
+from pydantic import AfterValidator, Field, create_model
 
+from faultlens.errors import refusal
 from faultlens.plant.part import Block, Part, Size
 from faultlens.plant.parts import PARTS
 
@@ -17,10 +18,17 @@ _KEYS: dict[str, Any] = {
 _WithPartKeys: Any = create_model("WithPartKeys", __base__=Block, **_KEYS)
 
 
+def _rising(speeds_rpm: tuple[float, float]) -> tuple[float, float]:
+    if speeds_rpm[0] >= speeds_rpm[1]:
+        raise refusal("The lowest speed is not below the highest", "Give the lowest speed first")
+    return speeds_rpm
+
+
 class Shaft(_WithPartKeys):
     """With `driven_by` and no part that changes the speed, a coupling joins it to that shaft."""
 
     rpm: Size | None = None
+    rpm_range: Annotated[tuple[Size, Size], AfterValidator(_rising)] | None = None
     driven_by: str | None = None
 
     @cached_property

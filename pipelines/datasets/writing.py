@@ -7,13 +7,14 @@ import os
 import re
 import shutil
 from collections.abc import Iterable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Protocol
 
 import numpy as np
 
 from faultlens.errors import refusal
+from faultlens.io.bearing import as_fields
 from faultlens.io.fields import FIELDS, Fields
 from faultlens.io.files import ChannelSource
 from faultlens.signals.recording import Recording
@@ -52,7 +53,7 @@ def save_recording(folder: Path, labelled: Labelled) -> Entry:
         load=labelled.load,
         rpm=recording.rpm,
         supply_hz=recording.supply_hz,
-        **(asdict(recording.bearing) if recording.bearing else {}),
+        **(as_fields(recording.bearing) if recording.bearing else {}),
     )
     channels = []
     for channel in recording.channels:

@@ -31,7 +31,10 @@ def _overrides_scale(row: Fields) -> bool:
 
 @dataclass(frozen=True)
 class Entry:
-    """`rpm` is the user's; the recording's may come from its file or from the `plant`."""
+    """`rpm` is the user's; the recording's may come from its file or from the `plant`.
+
+    `rpm_range` goes before the plant's. It is no field of a row, so it is not stored.
+    """
 
     source: str
     recording: str
@@ -44,6 +47,7 @@ class Entry:
     reset: bool = False
     point: str | None = None
     plant: Plant = NO_PLANT
+    rpm_range: tuple[float, float] | None = None
 
     @classmethod
     def of(
@@ -68,7 +72,10 @@ class Entry:
 
     def read(self) -> Recording:
         with placed(self.source):
-            return build_recording(self.sampled(), self.plant)
+            recording = build_recording(self.sampled(), self.plant)
+        if self.rpm_range:
+            return replace(recording, facts=replace(recording.facts, rpm_range=self.rpm_range))
+        return recording
 
     def as_stored(self) -> "Entry":
         return replace(self, channels=tuple(replace(each, is_stored=True) for each in self.channels))

@@ -7,6 +7,8 @@ from faultlens.plant.machine import ONLY_SHAFT, Machine, find
 from faultlens.plant.shaft import Shaft
 
 SAME_SPEED = 0.01
+# The columns for the two ends of a shaft's `rpm_range`.
+RANGE = ("min_rpm", "max_rpm")
 
 
 def name_shafts(rows: dict[int, dict[str, Any]], known: Machine) -> list[Problem]:
@@ -24,7 +26,11 @@ def name_shafts(rows: dict[int, dict[str, Any]], known: Machine) -> list[Problem
             else None
         )
         neighbours = [name for name, each in known.points.items() if known.shaft_of(each) == own]
-        if own and (not rpm or not point or all(given.get(name) == rpm for name in neighbours)):
+        # On a shaft whose speed varies, another speed is no sign of another shaft.
+        lowest, highest = known.ranges_rpm.get(own or "", (0, 0))
+        is_in_range = isinstance(rpm, int | float) and lowest <= rpm <= highest
+        is_of_all = all(given.get(name) == rpm for name in neighbours)
+        if own and (not rpm or not point or is_in_range or is_of_all):
             row["shaft"] = own
         elif isinstance(rpm, int | float) and rpm and (same := _turning_at(rpm, known)):
             row["shaft"] = same
@@ -39,7 +45,7 @@ def name_shafts(rows: dict[int, dict[str, Any]], known: Machine) -> list[Problem
                 )
             )
             row["shaft"] = f"{min(speeds)} rpm"
-        elif row.keys() & Shaft.model_fields.keys():
+        elif row.keys() & {*Shaft.model_fields, *RANGE}:
             row["shaft"] = f"{rpm or 'unknown'} rpm" if len(speeds) > 1 or known.shafts else ONLY_SHAFT
     return problems
 

@@ -23,19 +23,21 @@ from faultlens.plant.machine import Point, find
 from faultlens.plant.plant import Bearing
 from faultlens.plant.shaft import Shaft
 from pipelines.tables.options import without_missing
-from pipelines.tables.plant_shafts import name_shafts
+from pipelines.tables.plant_shafts import RANGE, name_shafts
 from pipelines.tables.sheet import open_sheet
 
 OF_A_MACHINE = tuple(key for key in Machine.model_fields if key not in ("shafts", "points"))
 OF_A_SHAFT, OF_A_POINT, OF_A_BEARING = (tuple(each.model_fields) for each in (Shaft, Point, Bearing))
 LIMITS = ("warning_mm_s", "alarm_mm_s")
-COLUMNS = ("asset", "point", *OF_A_MACHINE, *OF_A_SHAFT, *OF_A_POINT, *OF_A_BEARING, *LIMITS)
+COLUMNS = ("asset", "point", *OF_A_MACHINE, *OF_A_SHAFT, *OF_A_POINT, *OF_A_BEARING, *LIMITS, *RANGE)
 TEXTS = ("asset", "point", "area", "mounting", "model", "shaft", "driven_by", "bearings", "unit")
 SYNONYMS = {
     "asset": re.compile(r"(asset|machine|equipment)(_(id|name|no|tag))?|tag"),
     "point": re.compile(r"(measur(ing|ement)_)?point(_(id|name|no))?"),
     "bearings": re.compile(r"bearings?(_(\d|s|type|name|no))?"),
     "rpm": re.compile(r"(shaft_)?(speed_)?rpm"),
+    "min_rpm": re.compile(r"min(imum)?_(speed_)?rpm|rpm_min"),
+    "max_rpm": re.compile(r"max(imum)?_(speed_)?rpm|rpm_max"),
     "power_kw": re.compile(r"((motor|rated)_)?(power_)?kw"),
     "sample_rate_hz": re.compile(r"(sampl(e|ing)_)?rate_hz"),
     "warning_mm_s": re.compile(r"(warning|alert)(_limit)?_mm_s"),
@@ -46,6 +48,8 @@ SYNONYMS = {
 MEASURES = {
     "power_kw": (re.compile(r"((motor|rated)_)?power"), "kW"),
     "rpm": (re.compile(r"(shaft_)?speed|rpm"), "rpm"),
+    "min_rpm": (re.compile(r"min(imum)?_(speed|rpm)"), "rpm"),
+    "max_rpm": (re.compile(r"max(imum)?_(speed|rpm)"), "rpm"),
     "sample_rate_hz": (re.compile(r"(sampl(e|ing)_)?rate"), "Hz"),
     "supply_hz": (re.compile(r"supply"), "Hz"),
     "warning_mm_s": (re.compile(r"(warning|alert)(_limit)?"), "mm/s"),
@@ -176,10 +180,12 @@ def _typed(
     is_pair = "tuple" in str({**Shaft.model_fields, **Point.model_fields}.get(name, ""))
     split = texts.str.split(BETWEEN_NUMBERS)
     split = split.mask(is_pair & (split.str.len() == 1), texts.str.split(","))
-    if name == "rpm":  # no machine turns at 1.480 rpm
+    if name in ("rpm", *RANGE):  # no machine turns at 1.480 rpm
         odd = texts[texts.str.fullmatch(r"[1-9]\.\d{3}")]
         problems += [
-            Problem(f"{text!r} is too slow for a machine", "Write 1480, not 1.480", None, row, "column rpm")
+            Problem(
+                f"{text!r} is too slow for a machine", "Write 1480, not 1.480", None, row, f"column {name}"
+            )
             for row, text in odd.items()
         ]
     numbers, unread = parse_numbers(split.explode().astype("str"), decimal, name)
@@ -203,18 +209,14 @@ def _add_row(
         shaft = described.block(
             (*machine, "shafts"), find(row["shaft"], known.shafts) or row["shaft"], number, "shaft"
         )
+        if row.keys() & RANGE:
+            stored_range = known.ranges_rpm.get(shaft[-1])
+            _join_pair(described, row, number, "rpm_range", RANGE, stored_range)
         described.fill(shaft, OF_A_SHAFT, row, number)
         row["shaft"] = shaft[-1]
     if row.keys() & LIMITS:
-        stored = known.facts(row.get("point"), {}).limits_mm_s or (None, None)
-        pair = [row.get(key, old) for key, old in zip(LIMITS, stored, strict=True)]
-        if None in pair:
-            field = f"column {LIMITS[pair.index(None)]}"
-            described.problems.append(
-                Problem("Only one of the two limits is given", "Give both, or none", row=number, field=field)
-            )
-        else:
-            row["limits_mm_s"] = pair
+        stored_limits = known.facts(row.get("point"), {}).limits_mm_s
+        _join_pair(described, row, number, "limits_mm_s", LIMITS, stored_limits)
     if "point" in row:
         point = described.block(
             (*machine, "points"), find(row["point"], known.points) or row["point"], number, "point"
@@ -234,6 +236,25 @@ def _add_row(
             described.fill(
                 described.block(("bearings",), name, number, "bearings"), OF_A_BEARING, row, number
             )
+
+
+def _join_pair(
+    described: Described,
+    row: dict[str, Any],
+    number: int,
+    key: str,
+    columns: tuple[str, str],
+    stored: tuple[float, float] | None,
+) -> None:
+    """Two columns give one `key` of plant.yaml. An empty cell keeps the value that is `stored`."""
+    pair = [row.get(column, old) for column, old in zip(columns, stored or (None, None), strict=True)]
+    if None in pair:
+        field = f"column {columns[pair.index(None)]}"
+        described.problems.append(
+            Problem("Only one of the two limits is given", "Give both, or none", row=number, field=field)
+        )
+    else:
+        row[key] = pair
 
 
 def in_the_table(error: InputError, described: Described, shown: str) -> InputError:

@@ -35,7 +35,7 @@ export async function assetView(name) {
     asset.actions.length > 0 && el("section.card", el("h2", "What was done"), table(["When", "What", "Note", ""], asset.actions.map(actionLine))),
     el("section.card", el("h2", "Readings"), paged((offset, limit) => readingsPage(asset.asset, offset, limit), PAGE)),
     asset.frequencies.length > 0 && el("details.card", el("summary", "The machine's frequencies"),
-      table(["Part", "Frequency", "Order of its shaft", "Hz"], asset.frequencies.map((each) => [each.component, each.name, figure(each.order), figure(each.hz)]))),
+      table(["Part", "Frequency", "Order of its shaft", "Hz"], asset.frequencies.map(frequencyRow))),
   ];
 }
 
@@ -94,4 +94,10 @@ async function readingsPage(asset, offset, limit) {
     joined(each.faults.slice(0, 1).map(({ title, priority }) => title.split(", at ")[0] + (priority === "watch" ? " (watch)" : "")), each.finding && `found: ${each.finding.label}`),
   ];
   return { total, content: table(["Time", "Point", "mm/s", "Status", "Fault"], readings.map(line)) };
+}
+
+function frequencyRow({ component, name, order, hz, hz_range, is_estimated }) {
+  const span = hz_range?.map((end) => figure(end)).join(" to ");
+  const hertz = hz && span ? `${figure(hz)} (${span})` : span ?? figure(hz);
+  return [component, is_estimated ? `${name} (estimated)` : name, figure(order), hertz];
 }

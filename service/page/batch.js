@@ -6,7 +6,7 @@ import { localTime } from "./words.js";
 
 // These may differ between the channels of one recording.
 const OF_A_CHANNEL = ["channel", "kind", "phase", "axis", "scale", "offset", "unit", "pulses_per_rev"];
-const FROM_FILE_OR_PLANT = ["rpm", "sample_rate_hz", "unit"];
+const FROM_FILE_OR_PLANT = ["rpm", "rpm_range", "sample_rate_hz", "unit"];
 
 /**
  * A row's `state` is reading, open, waiting, stored, unusable, or used for a manifest.

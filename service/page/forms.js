@@ -8,9 +8,10 @@ export const LABELS = {
   kind: "Kind", phase: "Phase", bearing: "Bearing", orders: "Bearing orders", supply_hz: "Supply, Hz",
   pulses_per_rev: "Pulses per revolution", note: "Note or work order", label: "What was found", sheet: "Sheet",
   area: "Area", power_kw: "Power, kW", mounting: "Mounting", bearings: "Bearings", interval_days: "Measured every, days",
+  min_rpm: "Lowest speed, rpm", max_rpm: "Highest speed, rpm", rpm_range: "Range of speeds",
   warning_mm_s: "Warning, mm/s", alarm_mm_s: "Alarm, mm/s", limits_mm_s: "Limits", reset: "First reading after a repair",
 };
-const NUMBERS = ["rpm", "load", "sample_rate_hz", "supply_hz", "power_kw", "interval_days", "warning_mm_s", "alarm_mm_s"];
+const NUMBERS = ["rpm", "min_rpm", "max_rpm", "load", "sample_rate_hz", "supply_hz", "power_kw", "interval_days", "warning_mm_s", "alarm_mm_s"];
 export const AXES = [["", "not stated"], ["h", "horizontal"], ["v", "vertical"], ["a", "axial"], ["x", "x"], ["y", "y"], ["z", "z"]];
 let lists = 0;
 

@@ -12,7 +12,8 @@ export function plantView() {
   const [outcome, points] = [el("div.problems.stack"), el("div.stack")];
   const machine = el("div.pairs", field("asset"), field("area"), field("power_kw"), field("mounting", "", { options: MOUNTINGS }), field("interval_days"));
   const addPoint = () => points.append(el("fieldset.pairs.point",
-    field("point", "", { placeholder: "motor DE" }), field("rpm"), field("bearings", "", { placeholder: "6205; 6203" }),
+    field("point", "", { placeholder: "motor DE" }), field("rpm"), field("min_rpm"), field("max_rpm"),
+    field("bearings", "", { placeholder: "6312; NU 220" }),
     field("unit", "", { placeholder: "g" }), field("sample_rate_hz"), field("warning_mm_s"), field("alarm_mm_s"),
   ));
   const saved = ({ added, machines, notes }) => {
@@ -39,12 +40,12 @@ export function plantView() {
     el("h1", "Add a machine"),
     outcome,
     el("section.card", form([
-      el("p.note", "Only the name is needed. Power and mounting give the limits of ISO 20816-3. Speed and bearings let faultlens name the cause. To change a machine, give its name and what is new."),
+      el("p.note", "Only the name is needed. Power and mounting give the limits of ISO 20816-3. Speed and bearings let faultlens name the cause. Give the lowest and highest speed only if the speed varies. To change a machine, give its name and what is new."),
       machine, el("h2", "Its points"), points, el("div", button("Add another point", addPoint)),
     ], "Save the machine", save, LABELS)),
     el("section.card",
       el("h2", "Or many at once"),
-      el("p.note", "A spreadsheet has a row for each point, and the columns machine, area, power_kw, mounting, point, rpm, bearings, unit and sample_rate_hz. For gears, belts and vanes, add shaft, driven_by, teeth, pulleys_mm, belt_mm and vanes."),
+      el("p.note", "A spreadsheet has a row for each point, and the columns machine, area, power_kw, mounting, point, rpm, bearings, unit and sample_rate_hz. For a speed that varies, add min_rpm and max_rpm. For gears, belts and vanes, add shaft, driven_by, teeth, pulleys_mm, belt_mm and vanes."),
       dropZone("Drop the spreadsheet here", "xlsx or CSV. Or tap to choose it.", upload),
     ),
   ];

@@ -155,7 +155,7 @@ function fields(row, onEdit) {
       row.typed.asset && !pointsOf(row.typed.asset) && "This machine is new. Check its spelling.",
       !row.parts && row.channels.length > 1 && `The file has ${row.channels.length} channels. This row stores only the chosen one.`,
       row.hasFileDate && "The time is when the file was saved. Check it.",
-      !has("rpm") && "Without a speed, no cause can be named.",
+      !has("rpm") && !has("rpm_range") && "Without a speed, no cause can be named.",
       !has("unit") && "Without a unit, there is no mm/s and no zone.",
       !row.isListed && batch.rows.some(({ kind }) => kind === "manifest") && "The manifest does not list this file.",
     ].filter(Boolean).join(" ");

@@ -38,14 +38,17 @@ function marksOf(inspection, frequencies, point) {
   const named = new Set(inspection?.faults.map(({ name }) => name));
   const own = Object.entries(inspection?.evidence ?? {}).map(([fault, { order, expected_order }]) =>
     ({ name: OF_A_FAULT[fault], order: named.has(fault) ? order : expected_order, isBearing: true, isNear: true, isNamed: named.has(fault), expected_order }));
-  const others = frequencies.map(({ name, component, order }) => {
+  const others = frequencies.map(({ name, component, order, is_estimated }) => {
     const isBearing = component.startsWith("bearing");
     const [words, times] = name === "BSF" ? [OF_A_FAULT.ball, 2] : [name, 1];
-    return { name: `${words}, ${component.replace(` at ${point}`, "")}`, order: times * order, isBearing, isNear: !isBearing && order > 0.1 };
+    return { name: `${words}, ${component.replace(` at ${point}`, "")}`, order: times * order, isBearing, isNear: !isBearing && order > 0.1, isEstimated: is_estimated };
   });
   const all = [{ name: "1x", order: 1, isNear: true, isNamed: true }, ...own, ...others];
   const orderOf = (mark) => mark.expected_order ?? mark.order;
-  return all.filter((mark, at) => all.findIndex((each) => Math.abs(orderOf(each) / orderOf(mark) - 1) < 1e-3) === at);
+  const isSame = (one, other) => Math.abs(orderOf(one) / orderOf(other) - 1) < 1e-3;
+  const isEstimated = (mark) => mark.isBearing && others.some((each) => each.isEstimated && isSame(each, mark));
+  return all.filter((mark, at) => all.findIndex((each) => isSame(each, mark)) === at)
+    .map((mark) => (isEstimated(mark) ? { ...mark, name: `${mark.name} (estimated)` } : mark));
 }
 
 function spectrum(title, hertz, values, unit, shaftHz, marks) {

@@ -71,7 +71,7 @@ def _machines(site: Site) -> dict[str, dict[str, dict[str, Any]]]:
 
 def _filled_in(plant: Plant, asset: str, point: str) -> dict[str, Any]:
     facts = plant.facts(asset, point)
-    stated = {name: getattr(facts, name) for name in ("rpm", "sample_rate_hz", "unit")}
+    stated = {name: getattr(facts, name) for name in ("rpm", "rpm_range", "sample_rate_hz", "unit")}
     return {name: value for name, value in stated.items() if value}
 
 

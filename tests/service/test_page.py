@@ -225,6 +225,27 @@ def test_a_teams_month_with_no_model_across_a_restart(tmp_path, serving, page):
         expect(page.get_by_role("button", name="Print")).to_be_hidden()
 
 
+def test_estimated_orders_and_a_range_of_speeds_are_shown(tmp_path, serving, page):
+    typed = {"Machine": "Fan", "Point": "DE", "Bearings": "6312", "Unit": "g"}
+    typed |= {"Lowest speed, rpm": "600", "Highest speed, rpm": "1500"}
+    signal = {"signal": recording(0).tolist(), "sample_rate_hz": 12800, "rpm": 1480, "asset": "Fan"}
+    with serving(init_workspace(tmp_path)) as server:
+        page.goto(server.url)
+        go(page, "Add the first machine")
+        for label, text in typed.items():
+            page.get_by_label(label, exact=True).fill(text)
+        press(page, "Save the machine")
+        expect(page.get_by_role("status")).to_contain_text("'6312' are estimated")
+        reading = server.http.post("/v1/readings", json=signal).json()
+        go(page, "Fleet")
+        go(page, "Fan")
+        page.get_by_text("The machine's frequencies").tap()
+        expect(page.get_by_role("row", name="1x")).to_contain_text("10 to 25")
+        expect(page.get_by_role("cell", name="BPFO (estimated)")).to_be_visible()
+        page.goto(f"{server.url}/#reading/{reading['id']}")
+        expect(page.get_by_role("button", name=re.compile(r"BPFO.*\(estimated\)")).first).to_be_visible()
+
+
 def test_the_simulated_plant_is_apart_from_the_real_one(tmp_path, serving, page):
     workspace = init_workspace(tmp_path)
     with serving(workspace) as server:

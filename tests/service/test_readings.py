@@ -218,3 +218,16 @@ def test_the_command_and_two_workers_write_at_once_and_kills_lose_no_acknowledge
     stored = listed("history", "list")
     assert len(acknowledged) >= 110 and acknowledged <= {each["id"] for each in stored}
     assert sum(each["readings"] for each in listed("monitor", "--no-page")) == len(stored)
+
+
+def test_a_machine_with_a_range_of_speeds_and_an_estimated_bearing(client, outer_fault):
+    row = {"asset": "F-1", "point": "DE", "bearings": "6312; sleeve", "unit": "g"}
+    [note] = post(client, "plant", rows=[row | {"min_rpm": "400", "max_rpm": "1500"}])["notes"]
+    assert "'6312' are estimated" in note
+    post(client, "plant", rows=[{"asset": "F-1", "point": "DE", "min_rpm": "", "area": "Yard"}])
+    assert client.get("/v1/plant").json()["machines"]["F-1"]["DE"]["rpm_range"] == [400, 1500]
+
+    signal = {"signal": outer_fault["signal"], "sample_rate_hz": 12000, "asset": "F-1"}
+    reading = post(client, "readings", **signal)
+    frequencies = client.get(f"/v1/readings/{reading['id']}").json()["frequencies"]
+    assert [each["name"] for each in frequencies if each["is_estimated"]] == ["BPFO", "BPFI", "BSF", "FTF"]
