@@ -2,12 +2,13 @@
 
 144 signals (2 fault ends x 3 faults x 3 sizes x 4 loads x 2 sensors) give ten 1 s segments each. The sensor
 at the other end counts as healthy. For each end and fault one size is tested; healthy signals come from one
-sensor in training and from the other in the test. Each training set ranks the envelope features by forward
+sensor in training and from the other in the test. Each training set ranks the bearing features by forward
 selection, and chooses their number for a logistic regression, on its own held-out bearings. The
 features themselves were designed with these records in view.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -15,8 +16,12 @@ import pandas as pd
 from scipy.stats import rankdata
 
 from benchmarks.measure import Result, real_data
-from faultlens.features.envelope import ENVELOPE_FEATURES, envelope_features
+from faultlens.features.envelope import ENVELOPE, envelope
+from faultlens.features.whole_recording import DAMAGE, bearing_damage
 from faultlens.models import fit_logistic
+from faultlens.signals.measurement import Measurement
+from faultlens.signals.recording import Channel
+from faultlens.signals.windows import Windows
 from faultlens.training.forward import forward_order
 from pipelines.datasets.cwru import cwru_files
 
@@ -29,7 +34,7 @@ MOST_FEATURES = 10
 
 def results() -> Iterator[Result]:
     table = segments()
-    X, y = table[list(ENVELOPE_FEATURES)].to_numpy(), table["y"].to_numpy()
+    X, y = table[[*DAMAGE, *ENVELOPE]].to_numpy(), table["y"].to_numpy()
     scores, sizes = [], []
     for seed in range(SEEDS):
         # For each end and fault, the size with turn 0 is tested; the other two take turns in the choice.
@@ -65,9 +70,13 @@ def segments() -> pd.DataFrame:
         recording = record.entry(real_data() / "cwru", sensor).read()
         (channel,) = recording.channels
         windows = channel.samples[:120_000].reshape(10, -1)
-        features = envelope_features(windows, channel.rate_hz, recording.rpm, recording.bearing)
+        heights = envelope(Windows(windows, channel.rate_hz, 0, recording.rpm, recording.bearing))
+        # Each segment is judged as a recording of its own.
+        alone = (replace(recording, channels=(Channel(each, channel.rate_hz),)) for each in windows)
+        signs = [bearing_damage(Measurement(each).channels[0]) for each in alone]
         parts.append(
-            pd.DataFrame(features, columns=list(ENVELOPE_FEATURES)).assign(
+            pd.DataFrame(signs).assign(
+                **heights,
                 y=CLASSES.index(label) if sensor == end else 0,
                 place=f"{end} {label}",
                 size=SIZES_MIL.index(size_mil),

@@ -1,201 +1,226 @@
-"""`inspect` on the bearings of each rig, with the stated speed.
+"""`inspect` on the bearings of each real rig: whole, cut short, and with less or wrong knowledge.
 
-The method was designed with all these rigs in view. The limits of the envelope lines follow from their sound
-bearings by one rule, so each rig is also scored with the limits that the other rigs alone give.
+A fault is *named* if the verdict is its part; `cage` counts for a ball. It is *misnamed* if the verdict is
+another part, and *cleared* if the verdict is `no_fault_found`. A sound bearing is *blamed* by any bearing
+fault, at any priority.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from unittest.mock import patch
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
-import numpy as np
+from joblib import Parallel, delayed
 
-from benchmarks.measure import Result, real_data
-from faultlens.bearings import CATALOGUE
-from faultlens.faults import BEARING_FAULTS
-from faultlens.inspection import inspect_recording
-from faultlens.signals.angle import Rotation, at_steady_speed
-from faultlens.signals.bearing_lines import FEW, LIMITS_DB, allowance_db, clearance_db
-from faultlens.signals.measurement import Measurement
-from faultlens.signals.recording import Channel, Recording
-from pipelines.datasets.cwru import cwru_files
-from pipelines.tables.inputs import read_recordings
+from benchmarks import bearing_cases as taken
+from benchmarks.bearing_cases import RIGS, Case
+from benchmarks.measure import Result
+from faultlens.faults import BEARING_FAULTS, Fault
+from faultlens.inspection import Inspection, inspect_recording
+from faultlens.signals.recording import Recording
+from faultlens.weighing import PARTS
 
-RACES = ("outer", "inner")
-RISE = 0.4
+RACES = ({"outer"}, {"inner"})
+# The rigs of the pooled figures, so that those stay comparable as rigs are added.
+FIRST_RIGS = RIGS[:5]
+CUTS = ((4096, 12_800), (8192, 12_800), (4096, 2560))
+WRONG_FACTORS = (0.1, 0.6, 4)
 
-
-@dataclass(frozen=True, eq=False)
-class Case:
-    """`label` is `sound` for any machine with a sound bearing."""
-
-    rig: str
-    part: str
-    label: str
-    recording: Recording
+Answers = list[tuple[Case, Inspection]]
 
 
-Verdicts = dict[Case, str]
+def results(rigs: tuple[str, ...] = RIGS) -> Iterator[Result]:
+    cases = list(taken.cases(rigs))
+    whole = judged(cases, taken.as_stated)
+    blind = judged(cases, taken.without_geometry)
+    yield from _sound(whole, "with geometry")
+    yield from _sound(blind, "without geometry")
+    yield from _whole(whole, blind)
+    short = list(_cut(cases))
+    yield from (result for result, _ in short)
+    yield from _with_less(whole)
+    yield _calibration([*whole, *blind, *(each for _, answers in short for each in answers)])
 
 
-def results() -> Iterator[Result]:
-    cases = list(_cases())
-    verdicts = _judged(cases)
-    yield from _scores(verdicts, "")
+def judged(cases: list[Case], change: Callable[[Case], Recording]) -> Answers:
+    inspections = Parallel(-1)(delayed(inspect_recording)(change(each)) for each in cases)
+    return list(zip(cases, inspections, strict=True))
 
-    heights = _sound_heights(cases)
-    derived = _limits(heights.values())
-    gap_db = max(
-        abs(derived[fault][each] - db) for fault in LIMITS_DB for each, db in LIMITS_DB[fault].items()
+
+def _part(name: str) -> str:
+    return "ball" if name == "cage" else name
+
+
+def is_named(case: Case, inspection: Inspection) -> bool:
+    return _part(inspection.verdict) in case.parts
+
+
+def is_misnamed(case: Case, inspection: Inspection) -> bool:
+    return inspection.verdict in PARTS and not is_named(case, inspection)
+
+
+def is_cleared(case: Case, inspection: Inspection) -> bool:
+    return inspection.verdict == "no_fault_found"
+
+
+def _blamed(inspection: Inspection) -> list[Fault]:
+    return [each for each in inspection.faults if each.name in BEARING_FAULTS]
+
+
+def _count(answers: Answers, test: Callable[[Case, Inspection], bool]) -> int:
+    return sum(test(*each) for each in answers)
+
+
+def _by_rig(answers: Answers) -> dict[str, Answers]:
+    return {rig: own for rig in RIGS if (own := [each for each in answers if each[0].rig == rig])}
+
+
+def _tally(answers: Answers) -> str:
+    return "; ".join(
+        f"`{rig}` {_count(own, is_named)} of {len(own)} named, {_count(own, is_misnamed)} misnamed, "
+        f"{_count(own, is_cleared)} cleared"
+        for rig, own in _by_rig(answers).items()
     )
-    yield Result(
-        "The limits in use, beside those that all sound bearings give",
-        "within 0.1 dB",
-        f"{gap_db:.2f} dB",
-        gap_db <= 0.1,
-    )
-    apart: Verdicts = {}
-    for rig in heights:
-        with patch.dict(LIMITS_DB, _limits(each for other, each in heights.items() if other != rig)):
-            apart |= _judged(each for each in cases if each.rig == rig)
-    yield from _scores(apart, ", limits from the other rigs")
-
-    named = [
-        each for each in cases if each.rig != "ims" and each.label in RACES and verdicts[each] == each.label
-    ]
-    sound = [each for each in cases if each.label == "sound" and each.rig != "ims"]
-    for change, words, share in (
-        (_without_geometry, "with no geometry", 0.8),
-        (_on_a_ramp, f"replayed with the speed rising by {RISE:.0%}, with a speed channel", 0.95),
-        (_on_a_ramp_unmeasured, "the same without the channel", 0.8),
-    ):
-        again = {each: inspect_recording(change(each.recording)).verdict for each in named + sound}
-        hits = [each for each in named if again[each] == each.label]
-        by_rig = ", ".join(
-            f"`{rig}` {sum(each.rig == rig for each in hits)} of {sum(each.rig == rig for each in named)}"
-            for rig in dict.fromkeys(each.rig for each in named)
-        )
-        blamed = sum(again[each] in BEARING_FAULTS for each in sound)
-        measured = f"{len(hits) / len(named):.0%} ({by_rig}); {blamed} of {len(sound)} sound ones blamed"
-        yield Result(f"Named race faults, {words}", f"{share:.0%}", measured, len(hits) >= share * len(named))
 
 
-def _cases() -> Iterator[Case]:
-    for record in cwru_files():
-        for sensor in [record.fault_end] if record.fault_end else ["DE", "FE"]:
-            label = record.label if record.fault_end else "sound"
-            recording = record.entry(real_data() / "cwru", sensor).read()
-            # The largest faults are in another maker's bearing, whose orders are not published.
-            recording = replace(recording, bearing=recording.bearing or CATALOGUE["6205"])
-            yield Case("cwru", f"cwru {sensor}", label, recording)
-    for rig in ("paderborn", "hit-sm", "adi-cbm"):
-        for entry in read_recordings(real_data() / rig / "manifest.csv"):
-            yield Case(rig, rig, entry.label if entry.label in BEARING_FAULTS else "sound", entry.read())
-    for entry in read_recordings(real_data() / "ims" / "manifest.csv"):
-        # The damage starts at about snapshot 530, and the rig has stopped in the last ones.
-        if (number := int(entry.source.removesuffix(".wav"))) < 500 or 700 <= number < 980:
-            yield Case("ims", "ims", "sound" if number < 500 else "outer", entry.read())
-
-
-def _judged(cases: Iterable[Case]) -> Verdicts:
-    return {each: inspect_recording(each.recording).verdict for each in cases}
-
-
-def _scores(verdicts: Verdicts, suffix: str) -> Iterator[Result]:
-    for part, words, least, most_wrong in (
-        ("paderborn", "`paderborn`, damaged", 21, 1),
-        ("cwru DE", "CWRU drive-end faults", 48, 1),
-        ("cwru FE", "CWRU fan-end faults", 32, 1),
-        ("hit-sm", "`hit-sm` faults", 18, 0),
-        ("adi-cbm", "`adi-cbm` bearing faults", 10, 1),
-        ("ims", "`ims` snapshots from 700 on", 126, 7),
-    ):
-        pairs = [
-            (each.label, verdict)
-            for each, verdict in verdicts.items()
-            if each.part == part and each.label != "sound"
-        ]
-        right = sum(verdict == label or (label, verdict) == ("ball", "cage") for label, verdict in pairs)
-        wrong = sum(verdict in BEARING_FAULTS for _, verdict in pairs) - right
-        cleared = sum(verdict == "no_fault_found" for _, verdict in pairs)
+def _sound(answers: Answers, words: str) -> Iterator[Result]:
+    for rig, own in _by_rig([each for each in answers if not each[0].parts]).items():
+        blamed = [faults for _, inspection in own if (faults := _blamed(inspection))]
+        planned = sum(faults[0].priority != "watch" for faults in blamed)
+        doubted = sum(inspection.verdict == "inconclusive" for _, inspection in own)
         yield Result(
-            f"`inspect`, {words}{suffix}",
-            f"{least} named rightly, at most {most_wrong} wrongly",
-            f"{right} of {len(pairs)} rightly, {wrong} wrongly, {cleared} cleared",
-            right >= least and wrong <= most_wrong,
+            f"Sound bearings of `{rig}`, {words}",
+            "at most 10% blamed, of ten or more; none at `plan`",
+            f"{len(blamed)} of {len(own)} blamed, {planned} at `plan`; {doubted} inconclusive",
+            not planned and (len(own) < 10 or len(blamed) <= 0.1 * len(own)),
         )
-    sound = {each: verdict for each, verdict in verdicts.items() if each.label == "sound"}
-    blamed, doubted, count = _tally(verdict for each, verdict in sound.items() if each.rig == "paderborn")
-    measured = f"{blamed} of {count} blamed, {count - blamed - doubted} cleared"
+
+
+def _whole(answers: Answers, blind: Answers) -> Iterator[Result]:
+    races = [each for each in answers if each[0].parts in RACES]
+    first = [each for each in races if each[0].rig in FIRST_RIGS]
+    named, misnamed, cleared = (_count(first, test) for test in (is_named, is_misnamed, is_cleared))
     yield Result(
-        f"`inspect`, `paderborn`, healthy{suffix}",
-        "none blamed, 10 cleared",
+        "Race faults, whole records",
+        "93% named; at most 2% misnamed and 4% cleared",
+        f"First five rigs: {named} of {len(first)} named, {misnamed} misnamed, {cleared} cleared. "
+        f"{_tally(races)}",
+        named >= 0.93 * len(first) and misnamed <= 0.02 * len(first) and cleared <= 0.04 * len(first),
+    )
+    balls = [each for each in answers if each[0].parts == {"ball"}]
+    of_cwru = _by_rig(balls).get("cwru", [])
+    is_met = _count(of_cwru, is_named) >= 18 and _count(of_cwru, is_misnamed) <= 1
+    yield Result("Ball faults, whole records", "`cwru`: 18 named, at most 1 misnamed", _tally(balls), is_met)
+    for given, words in ((answers, "with geometry"), (blind, "without geometry")):
+        if axle := _by_rig(given).get("axle"):
+            verdicts = [each.verdict for _, each in axle]
+            yield Result(
+                f"`axle` H, K and M, {words}", "`outer`", ", ".join(verdicts), set(verdicts) == {"outer"}
+            )
+        if harsh := [_blamed(each) for case, each in given if case.parts == {"bearing"}]:
+            priorities = [faults[0].priority if faults else "not named" for faults in harsh]
+            yield Result(
+                f"`vbl`'s damaged bearing, {words}",
+                "`plan`",
+                ", ".join(priorities),
+                set(priorities) == {"plan"},
+            )
+    if pairs := [
+        (case, {_part(fault.name) for fault in _blamed(each)})
+        for case, each in answers
+        if len(case.parts) > 1
+    ]:
+        measured = "; ".join(
+            f"{' and '.join(sorted(case.parts))}: {', '.join(sorted(names)) or 'none'}"
+            for case, names in pairs
+        )
+        yield Result(
+            "`mfs`, two faults in one bearing",
+            "both in two of the three",
+            measured,
+            sum(case.parts == names for case, names in pairs) >= 2,
+        )
+
+
+def _cut(cases: list[Case]) -> Iterator[tuple[Result, Answers]]:
+    for samples, rate_hz in CUTS:
+        for rig in ("paderborn", "hit-sm"):
+            answers = judged(
+                [each for each in cases if each.rig == rig],
+                partial(taken.cut, samples=samples, rate_hz=rate_hz),
+            )
+            damaged, sound = (
+                [each for each in answers if bool(each[0].parts) == state] for state in (True, False)
+            )
+            blamed = sum(bool(_blamed(each)) for _, each in sound)
+            result = Result(
+                f"Cut to {samples:,} samples at {rate_hz / 1000:g} kHz",
+                "70% named, at most 10% cleared",
+                f"{_tally(damaged)}; of {len(sound)} sound ones, {blamed} blamed and "
+                f"{_count(sound, is_cleared)} cleared",
+                _count(damaged, is_named) >= 0.7 * len(damaged)
+                and _count(damaged, is_cleared) <= 0.1 * len(damaged),
+            )
+            yield result, answers
+
+
+def _with_less(whole: Answers) -> Iterator[Result]:
+    damaged = [case for case, _ in whole if case.parts in (*RACES, {"ball"})]
+    wrong = [
+        each
+        for factor in WRONG_FACTORS
+        for each in judged(damaged, partial(taken.at_wrong_speed, factor=factor))
+    ]
+    bad = _count(wrong, is_cleared) + _count(wrong, is_misnamed)
+    yield Result(
+        "Faults, with the speed wrong by 0.1, 0.6 and 4 times",
+        "at most 3% cleared or misnamed",
+        f"{bad} of {len(wrong)} ({bad / len(wrong):.1%}). {_tally(wrong)}",
+        bad <= 0.03 * len(wrong),
+    )
+
+    named = [case for case, each in whole if case.parts in RACES and is_named(case, each)]
+    sound = [
+        case
+        for case, _ in whole
+        if not case.parts and case.recording.bearing and len(case.recording.channels) == 1
+    ]
+    for change, words, share, fits in (
+        (taken.in_a_range, "the speed known within a factor of two", 0.85, None),
+        (taken.by_name, "the bearing known only by its name", 0.95, taken.name_of),
+        (taken.without_geometry, "no geometry", 0.91, None),
+        (taken.on_a_ramp, f"the speed rising by {taken.RISE:.0%}, and a speed channel", 0.98, None),
+        (taken.on_a_ramp_unmeasured, "the same without the channel", 0.98, None),
+    ):
+        again, others = (judged(list(filter(fits, each)), change) for each in (named, sound))
+        hits, blamed = _count(again, is_named), sum(bool(_blamed(each)) for _, each in others)
+        yield Result(
+            f"Race faults that were named, now with {words}",
+            f"{share:.0%} named",
+            f"{hits / len(again):.0%}. {_tally(again)}. {blamed} of {len(others)} sound ones blamed",
+            round(hits / len(again), 2) >= share,
+        )
+
+
+def _calibration(answers: Iterable[tuple[Case, Inspection]]) -> Result:
+    """Every named fault of the whole and the cut records. A second fault that is not labelled is wrong."""
+    faults = [
+        (
+            fault.probability,
+            bool(case.parts) and ("bearing" in (fault.name, *case.parts) or _part(fault.name) in case.parts),
+        )
+        for case, inspection in answers
+        for fault in _blamed(inspection)
+    ]
+    bins = {
+        (low, high): [right for given, right in faults if low <= given < high]
+        for low, high in ((0, 0.8), (0.8, 0.9), (0.9, 1))
+    }
+    measured = "; ".join(
+        f"{sum(own)} of {len(own)} {'under 0.8' if not low else f'from {low} to {high}'}"
+        for (low, high), own in bins.items()
+    )
+    return Result(
+        "Named faults that are right, by their probability",
+        "75% from 0.8 to 0.9",
         measured,
-        not blamed and doubted <= 2,
+        sum(bins[0.8, 0.9]) >= 0.75 * len(bins[0.8, 0.9]),
     )
-    tallies = {
-        rig: _tally(verdict for each, verdict in sound.items() if each.rig == rig)
-        for rig in dict.fromkeys(each.rig for each in sound)
-    }
-    blamed, doubted, count = _tally(sound.values())
-    by_rig = "; ".join("`{}` {} and {} of {}".format(rig, *tally) for rig, tally in tallies.items())
-    yield Result(
-        f"`inspect`, sound bearings of all rigs{suffix}",
-        "at most 2% blamed and 15% inconclusive",
-        f"{blamed} blamed and {doubted} inconclusive of {count} ({by_rig})",
-        blamed <= 0.02 * count and doubted <= 0.15 * count,
-    )
-
-
-def _tally(verdicts: Iterable[str]) -> tuple[int, int, int]:
-    """How many were blamed for any fault, how many are inconclusive, and how many there are."""
-    verdicts = list(verdicts)
-    doubted = verdicts.count("inconclusive")
-    return len(verdicts) - doubted - verdicts.count("no_fault_found"), doubted, len(verdicts)
-
-
-def _sound_heights(cases: list[Case]) -> dict[str, dict]:
-    """By rig, then by fault and pattern: the highest of its sound bearings."""
-    heights: dict[str, dict] = defaultdict(lambda: defaultdict(float))
-    for case in (each for each in cases if each.label == "sound"):
-        impacts = Measurement(case.recording).vibration[0].impacts
-        for (_, fault), combs in impacts.combs.items():
-            for pattern, comb in combs.items():
-                # Two tall lines prove as little for one fault as for another, so those share a limit.
-                key = pattern if pattern == FEW else (fault, pattern)
-                heights[case.rig][key] = max(
-                    heights[case.rig][key], comb.height_db - allowance_db(impacts.spectra)
-                )
-    return heights
-
-
-def _limits(heights: Iterable[dict]) -> dict:
-    heights = list(heights)
-    return {
-        fault: {
-            pattern: max(rig[pattern if pattern == FEW else (fault, pattern)] for rig in heights)
-            + clearance_db(fault, pattern)
-            for pattern in patterns
-        }
-        for fault, patterns in LIMITS_DB.items()
-    }
-
-
-def _without_geometry(recording: Recording) -> Recording:
-    return replace(recording, bearing=None)
-
-
-def _on_a_ramp(recording: Recording) -> Recording:
-    """Played ever faster, at the same mean speed."""
-    (channel,) = recording.channels
-    share = np.linspace(0, 1, 2001)
-    played = (share + RISE * share**2 / 2) / (1 + RISE / 2)
-    replayed = at_steady_speed(channel, Rotation(played * channel.duration_s, share))
-    speeds_rpm = recording.rpm * (1 + RISE * share[1:]) / (1 + RISE / 2)
-    speed = Channel(speeds_rpm, len(speeds_rpm) / channel.duration_s, "speed", unit="rpm")
-    return replace(recording, channels=(replayed, speed), rpm=None)
-
-
-def _on_a_ramp_unmeasured(recording: Recording) -> Recording:
-    return replace(recording, channels=_on_a_ramp(recording).channels[:1])

@@ -103,7 +103,7 @@ def _stator() -> Result:
 def _run_up() -> Result:
     [entry] = read_recordings(real_data() / "run-up" / "manifest.csv")
     sound, speed = entry.read().channels
-    [measured] = Measurement(Recording((sound,), float(speed.samples.mean()))).vibration
+    measured = Measurement(Recording((sound,), float(speed.samples.mean())))
     time_s = np.arange(len(speed.samples)) / speed.rate_hz
     share = np.mean(np.abs(measured.course.rpm_at(time_s) / speed.samples - 1) < 0.01)
     return Result(

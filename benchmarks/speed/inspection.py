@@ -27,7 +27,6 @@ RATE_HZ = 12_000
 
 def results() -> Iterator[Result]:
     yield from _beside_the_peer()
-    # The short one needs a fast shaft: under ten revolutions, most rules would have nothing to do.
     for duration_s, rpm, goal in ((0.2, 3550, 0), (10, 1797, 100), (600, 1797, 100)):
         channel = Channel(
             np.random.default_rng(0).standard_normal(round(duration_s * RATE_HZ)), RATE_HZ, unit="g"

@@ -112,4 +112,5 @@ def _measured(answer: dict[str, Any]) -> list[str]:
         parts.append(f"{answer['velocity_mm_s']:.3g} mm/s in zone {answer['zone']}")
     if answer["found_rpm"]:
         parts.append(f"{answer['found_rpm']:.0f} rpm")
-    return [f"Measured: {', '.join(parts)}."] if parts else []
+    lists = {"Measured": parts, "Not judged": answer["not_judged"]}
+    return [f"{heading}: {', '.join(items)}." for heading, items in lists.items() if items]

@@ -11,7 +11,7 @@ Judge = Literal["rules", "baseline", "model"]
 
 PRIORITIES: tuple[Priority, ...] = ("urgent", "plan", "watch")
 JUDGES: tuple[Judge, ...] = ("rules", "model", "baseline")
-BEARING_FAULTS = ("outer", "inner", "ball", "cage")
+BEARING_FAULTS = ("outer", "inner", "ball", "cage", "bearing")
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,8 @@ class Fault:
         The work that mends it. It is empty if that is the usual work for this kind of fault.
     unconfirmed : bool
         Whether it rests on a change that only one reading shows.
+    probability : float or None
+        How likely it is, from 0 to 1. Only a bearing fault that the rules name has one.
     title, label, action : str
         For people: what and where it is; how urgent it is and who found it; and what to do.
 
@@ -57,6 +59,7 @@ class Fault:
     point: str | None = None
     remedy: str = ""
     unconfirmed: bool = False
+    probability: float | None = None
 
     @property
     def action(self) -> str:
@@ -75,7 +78,7 @@ class Fault:
 
     def to_dict(self) -> dict[str, Any]:
         keys = ("name", "component", "priority", "evidence", "action", "found_by", "point", "axis")
-        return {key: getattr(self, key) for key in (*keys, "unconfirmed", "title", "label")}
+        return {key: getattr(self, key) for key in (*keys, "probability", "unconfirmed", "title", "label")}
 
 
 def most_urgent_first(faults: Iterable[Fault]) -> tuple[Fault, ...]:

@@ -17,6 +17,7 @@ KINDS = {
     "inner": Kind("Inner-race fault", "replace the bearing, and check its fit on the shaft"),
     "ball": Kind("Ball or roller fault", "replace the bearing, and check the lubricant for dirt"),
     "cage": Kind("Cage, ball or roller fault", "replace the bearing, and check its lubrication"),
+    "bearing": Kind("Bearing damage", "replace the bearing, and look at it to find the cause"),
     "lubrication": Kind("Poor lubrication", "lubricate the bearing, and measure again"),
     "gear": Kind("Damaged gear tooth", "look at the teeth, and check the oil for metal"),
     "imbalance": Kind("Imbalance", "clean the rotor, look for lost or loose parts, and balance it"),

@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import fft
 
 from faultlens.errors import InputError, Problem, refusal
-from faultlens.features.families import FACTS
+from faultlens.features.families import FACTS, block_named
 from faultlens.features.outlines import ChannelOutline, outline
 from faultlens.features.recipe import FeatureRecipe
 from faultlens.signals.measurement import MeasuredChannel, Measurement
@@ -78,13 +79,20 @@ class Cutting:
         count = max(1, int(lengths), min(ENOUGH_WINDOWS, half_overlapping))
         return np.linspace(0, max(0, self.duration_s - self.window_s), count)
 
-    def windows(self, source: Source, starts_s: np.ndarray) -> Windows:
+    @cached_property
+    def exact_rpm(self) -> float | None:
+        """The speed that the signal shows. It is looked for only if a feature rests on it."""
+        is_needed = any("rpm" in block_named(step.block).needs for step in self.recipe.steps)
+        return self.sources[0].measured.rpm if is_needed else self.rpm
+
+    def windows(self, source: Source, starts_s: np.ndarray, by_angle: bool = False) -> Windows:
+        """`by_angle`, they follow a speed that changes."""
         rate_hz = source.planned.rate_hz
         available = int(min(self.window_s, self.duration_s) * rate_hz * SLACK)
         # The FFT of an awkward length takes several times as long. Powers of two are kept.
         length = fft.prev_fast_len(available)
         length = length if length >= self.revolution_s * rate_hz else available
-        samples = source.measured.windows(starts_s, length, rate_hz)
+        samples = source.measured.windows(starts_s, length, rate_hz, by_angle)
         samples *= source.factor
         if not -LARGEST_VALUE < samples.min() <= samples.max() < LARGEST_VALUE:
             raise refusal(
@@ -93,7 +101,9 @@ class Cutting:
             )
         frame = _frame(max(self.recipe.frame_s, self.revolution_s), rate_hz)
         frame = min(frame, 1 << (length.bit_length() - 1))
-        return Windows(samples, rate_hz, frame, self.rpm, self.recording.bearing, self.recording.supply_hz)
+        return Windows(
+            samples, rate_hz, frame, self.exact_rpm, self.recording.bearing, self.recording.supply_hz
+        )
 
 
 def cut(source: Recording | Measurement, recipe: FeatureRecipe) -> Cutting:

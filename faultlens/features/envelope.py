@@ -1,36 +1,25 @@
-"""Evidence in the envelope spectrum at a bearing's fault orders.
+"""The heights of the envelope's lines at a bearing's fault orders, in each window.
 
-The `*_fault` features are 0 for whatever a sound bearing can show and 1 for a clear fault, so they mean the
-same on any rig. The heights in decibels also tell weak lines apart, but how high the lines of a sound
-bearing stand depends on the rig.
+They tell weak lines apart. But how high the lines of a sound bearing stand depends on the rig.
 """
 
 import numpy as np
 
 from faultlens.bearings import BearingOrders
 from faultlens.features.info import FeatureInfo
-from faultlens.signals.envelope import envelope_spectra
-from faultlens.signals.envelope_combs import floor_heights, height_beside
-from faultlens.signals.envelope_faults import DISTINCT_DB, IMPACTS_DB, comb_near, fault_lines, top_order
-
-
-def _evidence(meaning: str) -> FeatureInfo:
-    return FeatureInfo(
-        "envelope", "", f"From 0 (no sign) to 1 (clear): {meaning}.", kinematic=True, sign=meaning
-    )
+from faultlens.signals.combs import FIRST_THREE, comb_near, first_three_db
+from faultlens.signals.envelope import demodulate
+from faultlens.signals.measurement import can_hold_lines
+from faultlens.signals.orders import envelope_orders
+from faultlens.signals.recording import Channel
+from faultlens.signals.windows import LINE_TOLERANCE, Windows
 
 
 def _height(lines: str) -> FeatureInfo:
     return FeatureInfo("envelope", "dB", f"Height over the envelope spectrum's floor of {lines}.")
 
 
-ENVELOPE_FEATURES = {
-    "outer_race_fault": _evidence("impacts repeat at the outer-race order (BPFO)"),
-    "inner_race_fault": _evidence("impacts repeat at the inner-race order (BPFI)"),
-    "rolling_element_fault": _evidence(
-        "impacts repeat at twice the ball-spin order, come and go with the cage, or come in irregular bursts"
-    ),
-    "cage_fault": _evidence("the vibration swells and fades at the cage order (FTF)"),
+ENVELOPE = {
     "envelope_bpfo": _height("the first three harmonics of the outer-race order"),
     "envelope_bpfi": _height("the first three harmonics of the inner-race order"),
     "envelope_2bsf": _height("the first three harmonics of twice the ball-spin order"),
@@ -48,31 +37,21 @@ ENVELOPE_FEATURES = {
 }
 
 
-def envelope_features(windows: np.ndarray, rate_hz: float, rpm: float, bearing: BearingOrders) -> np.ndarray:
-    """A row of `ENVELOPE_FEATURES` for each row of `windows`."""
-    spectra = envelope_spectra(windows, rate_hz, rpm, top_order(bearing))
-    lines = fault_lines(spectra, bearing)
-    heights = {fault: found.comb.height_db for fault, found in lines.items()}
-
-    # A strong fault's sidebands fall on other faults' orders. Two faults of equal height both count.
-    tallest = np.max(list(heights.values()), axis=0)
-    excess = {
-        fault: heights[fault] - np.maximum(found.needed_db, tallest - DISTINCT_DB)
-        for fault, found in lines.items()
-    }
-    slow, fast = floor_heights(spectra)
-    bursts = np.minimum(slow - IMPACTS_DB, slow - fast - DISTINCT_DB)
-    bursts[np.maximum(excess["outer"], excess["inner"]) > 0] = 0
-    element = np.max([excess["ball"], excess["cage"], bursts], axis=0)
-    evidence = np.array([excess["outer"], excess["inner"], element, excess["cage"]])
-
-    inner, ball = lines["inner"].comb, lines["ball"].comb
-    columns = [
-        *np.clip(evidence / DISTINCT_DB, 0, 1),
-        *heights.values(),
-        comb_near(spectra, 1).height_db,
-        height_beside(spectra, inner, inner.order / bearing.bpfi),
-        height_beside(spectra, ball, ball.order * bearing.ftf / bearing.strikes["ball"]),
-        slow,
+def envelope(windows: Windows) -> dict[str, np.ndarray]:
+    assert windows.rpm is not None and windows.bearing is not None
+    rows = [
+        _heights(Channel(each, windows.rate_hz), windows.rpm, windows.bearing) for each in windows.centred
     ]
-    return np.column_stack(columns).astype(float)
+    return dict(zip(ENVELOPE, np.array(rows, float).T, strict=True))
+
+
+def _heights(window: Channel, rpm: float, bearing: BearingOrders) -> list[float]:
+    if not can_hold_lines(window, rpm):
+        return [0.0] * len(ENVELOPE)
+    # Three harmonics of the highest order, with room for their sidebands and the floor.
+    envelopes = demodulate(window, rpm, 3.3 * max(bearing.strikes.values()) + 2)
+    spectra = envelope_orders(envelopes, rpm)
+    expected = [*bearing.strikes.values(), 1]
+    orders = np.array([comb_near(spectra, each, LINE_TOLERANCE, FIRST_THREE).order for each in expected])
+    sidebands = first_three_db(spectra, orders[1:3], np.array([1, bearing.ftf]))
+    return [*first_three_db(spectra, orders), *sidebands, np.sort(envelopes.bands.slow_db[:-1])[-3:].mean()]

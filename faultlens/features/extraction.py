@@ -1,6 +1,7 @@
 """From a recording to its table of features."""
 
 from collections.abc import Mapping
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from faultlens.features.families import block_named
 from faultlens.features.recipe import FeatureRecipe, Step
 from faultlens.signals.measurement import Measurement
 from faultlens.signals.recording import Recording
+from faultlens.signals.windows import Windows
 
 # A recording is worked through in pieces of about this size, so memory does not grow with its length.
 SAMPLES_AT_ONCE = 2**18
@@ -82,12 +84,17 @@ def _check_rate(source: Source, cutting: Cutting) -> None:
 def _features(cutting: Cutting, starts_s: np.ndarray, whole: dict[Step, Mapping]) -> np.ndarray:
     """`whole` keeps the values of the whole recording from one piece to the next."""
     sources = {source.planned.name: source for source in cutting.sources}
-    windows = {name: cutting.windows(source, starts_s) for name, source in sources.items()}
+
+    @cache
+    def windows(name: str, by_angle: bool) -> Windows:
+        return cutting.windows(sources[name], starts_s, by_angle)
+
     columns = []
     for step in cutting.recipe.steps:
         block = block_named(step.block)
         if block.of_recording and step not in whole:
             whole[step] = block.compute(sources[step.channels[0]].measured)
-        values = whole.get(step) or block.compute(*(windows[name] for name in step.channels))
+        by_angle = "rpm" in block.needs and cutting.sources[0].measured.shaft.track.rotation is not None
+        values = whole.get(step) or block.compute(*(windows(name, by_angle) for name in step.channels))
         columns += [np.broadcast_to(values[name], len(starts_s)) for name in block.features]
     return np.column_stack(columns)

@@ -9,8 +9,9 @@ import numpy as np
 
 from faultlens.errors import refusal
 from faultlens.features.descriptors import DESCRIPTORS, SHAFT_AMPLITUDES, descriptors, shaft_amplitudes
-from faultlens.features.envelope import ENVELOPE_FEATURES, envelope_features
+from faultlens.features.envelope import ENVELOPE, envelope
 from faultlens.features.info import FeatureInfo
+from faultlens.features.retired import FAULT_SIGNS, ORDER_SHARES, fault_signs, order_shares
 from faultlens.features.shaft import SHAFT, shaft
 from faultlens.features.shape import SHAPE, shape
 from faultlens.features.stockwell import STOCKWELL, stockwell
@@ -18,10 +19,10 @@ from faultlens.features.supply import SIDEBANDS, SUPPLY, sidebands, supply
 from faultlens.features.three_phase import THREE_PHASE, three_phase
 from faultlens.features.whole_recording import (
     DAMAGE,
-    ORDERS,
+    SHAFT_KNOCK,
     SLIP,
     bearing_damage,
-    shaft_orders,
+    shaft_knock,
     slip_sidebands,
 )
 from faultlens.plugins import KNOWN, added
@@ -54,12 +55,6 @@ class Block:
         return next(iter(self.features.values())).family
 
 
-def _envelope(windows: Windows) -> dict[str, np.ndarray]:
-    assert windows.rpm is not None and windows.bearing is not None
-    values = envelope_features(windows.centred, windows.rate_hz, windows.rpm, windows.bearing)
-    return dict(zip(ENVELOPE_FEATURES, values.T, strict=True))
-
-
 # Saved recipes hold these names.
 BLOCKS = {
     "descriptors": Block(DESCRIPTORS, descriptors),
@@ -67,13 +62,17 @@ BLOCKS = {
     "shape": Block(SHAPE, shape),
     "stockwell": Block(STOCKWELL, stockwell, ("vibration",)),
     "shaft": Block(SHAFT, shaft, needs=("rpm",)),
-    "envelope": Block(ENVELOPE_FEATURES, _envelope, ("vibration",), needs=("rpm", "bearing")),
+    "envelope_heights": Block(ENVELOPE, envelope, ("vibration",), needs=("rpm", "bearing")),
     "supply": Block(SUPPLY, supply, ("current",), needs=("supply_hz",)),
     "sidebands": Block(SIDEBANDS, sidebands, ("current",), needs=("supply_hz", "rpm")),
     "three_phase": Block(THREE_PHASE, three_phase, ("current",), channels=3),
     "damage": Block(DAMAGE, bearing_damage, ("vibration",), needs=("rpm", "bearing")),
-    "orders": Block(ORDERS, shaft_orders, ("vibration",), needs=("rpm",)),
+    "knock": Block(SHAFT_KNOCK, shaft_knock, ("vibration",), needs=("rpm",)),
     "slip": Block(SLIP, slip_sidebands, ("current",), needs=("supply_hz",)),
+}
+RETIRED_BLOCKS = {
+    "fault_signs": Block(FAULT_SIGNS, fault_signs, ("vibration",), needs=("rpm", "bearing")),
+    "order_shares": Block(ORDER_SHARES, order_shares, ("vibration",), needs=("rpm",)),
 }
 
 
@@ -83,7 +82,7 @@ def block_names() -> list[str]:
 
 
 def block_named(name: str) -> Block:
-    return BLOCKS.get(name) or _plugin_block(*name.rsplit("@", 1))
+    return BLOCKS.get(name) or RETIRED_BLOCKS.get(name) or _plugin_block(*name.rsplit("@", 1))
 
 
 @cache

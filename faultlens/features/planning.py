@@ -61,13 +61,15 @@ def plan_recipe(
         raise refusal("There are no recordings", "Add some to the data set")
     shared, left_out = _shared_channels(outlines, channels)
 
+    # The envelope's heights alone hold on no other machine.
+    families = {*settings.families, *(["damage"] if "envelope" in settings.families else [])}
     steps: list[Step] = []
     for name in block_names():
         block = block_named(name)
-        if block.family not in settings.families:
+        if block.family not in families:
             continue
         if reason := _obstacle(block, shared, outlines):
-            left_out[name.partition("@")[0]] = reason
+            left_out[name if block.family == "descriptors" else block.family] = reason
         else:
             steps += _steps(name, block, shared)
     if not steps:

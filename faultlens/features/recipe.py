@@ -7,6 +7,7 @@ from typing import Any
 from faultlens.features.families import block_named
 from faultlens.features.info import SIGNAL_UNIT, FeatureInfo
 from faultlens.features.outlines import ChannelOutline
+from faultlens.features.retired import SPLIT_BLOCKS
 from faultlens.plain import from_plain, to_plain
 
 
@@ -47,6 +48,14 @@ class FeatureRecipe:
     window_s: float
     frame_s: float
     left_out: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        steps = (
+            replace(step, block=name)
+            for step in self.steps
+            for name in SPLIT_BLOCKS.get(step.block, [step.block])
+        )
+        object.__setattr__(self, "steps", tuple(steps))
 
     @property
     def needs(self) -> tuple[str, ...]:

@@ -4,11 +4,11 @@ import numpy as np
 
 from faultlens.features.info import SIGNAL_UNIT, FeatureInfo
 from faultlens.features.supply import phasor, rotation, supply_tone_hz
+from faultlens.signals.currents import symmetrical_components
 from faultlens.signals.windows import Windows, ratio
 
 # The phases are called a, b and c in the order of their names.
 PHASES = "abc"
-THIRDS_OF_A_TURN = np.exp(2j * np.pi / 3 * np.arange(3))
 
 
 def _info(unit: str, meaning: str) -> FeatureInfo:
@@ -45,14 +45,8 @@ def three_phase(*phases: Windows) -> dict[str, np.ndarray]:
     turning = rotation(
         phases[0], supply_tone_hz(phases[0], np.sum([phase.power for phase in phases], axis=0))
     )
-    phasors = np.column_stack([phasor(phase, turning) for phase in phases])
-    forward, backward = (
-        (phasors * turn).mean(axis=1) for turn in (THIRDS_OF_A_TURN, THIRDS_OF_A_TURN.conj())
-    )
-    # A motor that runs the other way is as balanced: the larger sequence is the positive one.
-    reverse = np.abs(backward) > np.abs(forward)
-    positive = np.where(reverse, backward, forward)
-    negative = 100 * ratio(np.where(reverse, forward, backward), positive)
+    positive, backward, zero = symmetrical_components(np.array([phasor(phase, turning) for phase in phases]))
+    negative = 100 * ratio(backward, positive)
     direction = ratio(negative, np.abs(negative))
     total_rms = np.sum([phase.std for phase in phases], axis=0)
     return {
@@ -61,7 +55,7 @@ def three_phase(*phases: Windows) -> dict[str, np.ndarray]:
         "negative_sequence_imaginary": negative.imag,
         "negative_sequence_cos": direction.real,
         "negative_sequence_sin": direction.imag,
-        "zero_sequence": 100 * np.abs(ratio(phasors.mean(axis=1), positive)),
+        "zero_sequence": 100 * np.abs(ratio(zero, positive)),
         "positive_sequence": np.abs(positive) / np.sqrt(2),
         **{
             f"share_{name}": 100 * ratio(phase.std, total_rms)

@@ -7,11 +7,13 @@ from faultlens.bearings import BearingOrders
 from faultlens.errors import refusal
 from faultlens.faults import BEARING_FAULTS
 from faultlens.faults.zones import limits_for
+from faultlens.inspection.bearing_evidence import evidence_of, unexplained_families
+from faultlens.inspection.coverage import has_scale, not_judged
 from faultlens.inspection.results import Doubt, Inspection, Remark, Sign
 from faultlens.inspection.rules import RULES
-from faultlens.signals.bearing_lines import Evidence
-from faultlens.signals.measurement import MeasuredChannel, Measurement
+from faultlens.signals.measurement import Measurement
 from faultlens.signals.recording import Channel, Recording
+from faultlens.weighing import PARTS, weigh
 
 
 def inspect(channel: Channel, rpm: float, bearing: BearingOrders | None = None) -> Inspection:
@@ -60,7 +62,8 @@ def inspect_recording(recording: Recording | Measurement) -> Inspection:
     Parameters
     ----------
     recording : Recording or Measurement
-        Vibration, currents or both. Vibration needs the shaft's speed, from `rpm` or from a speed channel.
+        Vibration, currents or both. Vibration needs the shaft's speed, from `rpm`, a speed channel or the
+        `rpm_range` of its facts.
         A `Measurement` is a recording that keeps its spectra, so that they are worked out only once.
 
     Returns
@@ -92,7 +95,7 @@ def inspect_recording(recording: Recording | Measurement) -> Inspection:
             "Give an accelerometer's signal",
             field="kind",
         )
-    if measurement.vibration and measurement.rpm is None:
+    if measurement.vibration and measurement.rpm is None and not measurement.shaft.rpm_range:
         raise refusal(
             "The shaft's speed is not known", "Give it with --rpm, or in the column rpm", field="rpm"
         )
@@ -131,22 +134,26 @@ def apply_rules(measurement: Measurement) -> Inspection:
         _in_words(remarks, len(measurement.vibration)),
         is_doubtful=not (measurement.vibration or measurement.currents)
         or any(isinstance(each, Doubt) for each in remarks),
-        stated_rpm=measurement.rpm,
+        stated_rpm=measurement.shaft.stated_rpm,
         velocity_mm_s=velocity_mm_s,
         zone=limits_for(measurement.recording.facts).zone(velocity_mm_s),
+        not_judged=not_judged(measurement, signs, remarks, velocity_mm_s),
     )
     if not measurement.vibration:
         return result
     blamed = {each.channel for each in signs if each.fault.name in BEARING_FAULTS}
-    shown = max(measurement.vibration, key=lambda each: (each.place in blamed, _tallest_db(each)))
-    rotation = shown.course
+    shown = max(
+        measurement.vibration,
+        key=lambda each: (each.place in blamed, max(map(weigh(each).probability, PARTS))),
+    )
+    result = replace(
+        result, channel=shown.place, rpm_range=measurement.course.range_rpm if measurement.course else None
+    )
+    if not has_scale(measurement):
+        return result
+    found_rpm = measurement.found_rpm if trusted else None
     return replace(
-        result,
-        channel=shown.place,
-        found_rpm=shown.found_rpm if shown in trusted else None,
-        evidence=max(shown.bearing_lines.values(), key=_margin_db, default={}),
-        families=shown.families,
-        rpm_range=rotation.range_rpm if rotation else None,
+        result, found_rpm=found_rpm, evidence=evidence_of(shown), families=unexplained_families(shown)
     )
 
 
@@ -159,12 +166,3 @@ def _in_words(remarks: list[Remark], axes: int) -> tuple[str, ...]:
         f"Axis {', '.join(own)}: {text}" if 0 < len(own) < axes else text
         for text, own in axes_by_text.items()
     )
-
-
-def _tallest_db(measured: MeasuredChannel) -> float:
-    lines = [each for by_fault in measured.bearing_lines.values() for each in by_fault.values()]
-    return max((each.height_db for each in lines), default=-math.inf)
-
-
-def _margin_db(by_fault: dict[str, Evidence]) -> float:
-    return max(each.margin_db for each in by_fault.values())

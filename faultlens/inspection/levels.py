@@ -1,20 +1,16 @@
 """For the rules that explain a high velocity: which axes have one, and how much of it some lines make up."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
 from faultlens.faults import Priority
 from faultlens.faults.words import WHOLE_MACHINE
 from faultlens.faults.zones import ZONE_PRIORITIES, limits_for
+from faultlens.inspection import limits
 from faultlens.inspection.results import Sign, sign
 from faultlens.plant.machine import ONLY_SHAFT
 from faultlens.signals.measurement import MeasuredChannel, Measurement
-
-# Lines with this share of the velocity, which is a third of its power, are a main cause of it.
-MAIN_SHARE = 0.58
-# Where zone B ends for the strictest class of ISO 20816-3.
-NOTABLE_MM_S = 2.8
 
 
 def graded_axes(measurement: Measurement) -> list[MeasuredChannel]:
@@ -25,26 +21,16 @@ def graded_axes(measurement: Measurement) -> list[MeasuredChannel]:
 
 def is_notable(measured: MeasuredChannel, velocity_mm_s: float) -> bool:
     """Too much for a pattern that a sound machine does not have, though it may be within the limits."""
-    return velocity_mm_s > max(limits_for(measured.recording.facts).borders_mm_s[0], NOTABLE_MM_S)
+    return velocity_mm_s > max(limits_for(measured.recording.facts).borders_mm_s[0], limits.NOTABLE_MM_S)
 
 
 def priority_of(measured: MeasuredChannel, velocity_mm_s: float | None) -> Priority | None:
     return ZONE_PRIORITIES.get(limits_for(measured.recording.facts).zone(velocity_mm_s))
 
 
-def late_priority(measured: MeasuredChannel, tones_mm_s: float) -> Priority:
-    """A bearing whose tones shake the whole machine over its limit has little life left."""
-    total_mm_s = measured.velocity_mm_s or 0
-    return "urgent" if tones_mm_s > MAIN_SHARE * total_mm_s and priority_of(measured, total_mm_s) else "plan"
-
-
 def own_shaft(measured: MeasuredChannel) -> str:
     shaft = measured.recording.facts.shaft
     return f"shaft {shaft}" if shaft and shaft != ONLY_SHAFT else WHOLE_MACHINE
-
-
-def signs_on(measured: MeasuredChannel, earlier: Sequence[Sign], *names: str) -> list[Sign]:
-    return [each for each in earlier if each.channel == measured.place and each.fault.name in names]
 
 
 def unclaimed(measured: MeasuredChannel, orders: np.ndarray) -> np.ndarray:
@@ -64,13 +50,13 @@ def cause(
     """A sign, if the lines at these orders are a main cause of the velocity, or too high by themselves."""
     total_mm_s = measured.velocity_mm_s or 0
     own_mm_s = min(measured.velocity_at(orders), total_mm_s)
-    priority = priority_of(measured, total_mm_s if own_mm_s >= MAIN_SHARE * total_mm_s else own_mm_s)
+    priority = priority_of(measured, total_mm_s if own_mm_s >= limits.MAIN_SHARE * total_mm_s else own_mm_s)
     # Every rotor has some 1x, so that alone is no odd pattern.
     odd_mm_s = own_mm_s if name == "looseness" else measured.velocity_at(orders[orders != 1])
     if (
         not priority
         and name != "imbalance"
-        and own_mm_s >= MAIN_SHARE * total_mm_s
+        and own_mm_s >= limits.MAIN_SHARE * total_mm_s
         and is_notable(measured, odd_mm_s)
     ):
         priority = "watch"

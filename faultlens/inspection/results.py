@@ -8,19 +8,21 @@ from faultlens.faults import BEARING_FAULTS, Fault, most_urgent_first
 from faultlens.faults.fault import PRIORITIES, Priority
 from faultlens.faults.words import INCONCLUSIVE, NO_FAULT_FOUND, WHOLE_MACHINE, title
 from faultlens.faults.zones import Zone
-from faultlens.signals.bearing_lines import Evidence
-from faultlens.signals.families import Family
-from faultlens.signals.measurement import MeasuredChannel
+from faultlens.inspection.bearing_evidence import Evidence, UnexplainedFamily
+from faultlens.signals.lines import ShownEnvelope
+from faultlens.signals.measurement import MeasuredChannel, Measurement
 
 Plot = Literal["envelope", "spectrum", "waveform", "average", "sidebands", "phases"]
+Aspect = Literal["bearings", "shaft", "gears", "level", "rotor", "stator"]
 
 
 @dataclass(frozen=True)
 class Remark:
-    """Worth knowing, but it changes no verdict."""
+    """Worth knowing, but it changes no verdict. It may say why something is `not_judged`."""
 
     text: str
     axis: str | None = None
+    not_judged: tuple[Aspect, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -53,8 +55,18 @@ def sign(
     component: str = WHOLE_MACHINE,
     remedy: str = "",
     velocity_mm_s: float = 0.0,
+    probability: float | None = None,
 ) -> Sign:
-    fault = Fault(name, component, priority, evidence, "rules", measured.channel.direction, remedy=remedy)
+    fault = Fault(
+        name,
+        component,
+        priority,
+        evidence,
+        "rules",
+        measured.channel.direction,
+        remedy=remedy,
+        probability=probability,
+    )
     return Sign(fault, measured.place, plot, tuple(map(float, lines_hz)), velocity_mm_s)
 
 
@@ -84,17 +96,19 @@ class Inspection:
     zone : str or None
         The zone of that velocity, from `A` (as new) to `D` (damaging).
     channel : int or None
-        The index of the channel with the tallest bearing lines. The next four attributes describe that
-        channel. They are empty if its signal is flat, too short or sampled too slowly.
+        The index of the channel that most likely shows a bearing's damage. `evidence` and `families` describe
+        that channel. They are empty if its signal is flat, too short or sampled too slowly.
     found_rpm : float or None
         The speed that the signal itself shows.
     evidence : dict of str to Evidence
-        For `outer`, `inner`, `ball` and `cage`: the height of that fault's lines, and the height from which
-        they count. It is empty if the bearing is not known.
-    families : tuple of Family
+        For `outer`, `inner`, `ball` and `cage`: the height of that fault's lines, and its probability.
+        It is empty if the bearing is not known.
+    families : tuple of UnexplainedFamily
         The rows of harmonics that no known part explains.
     rpm_range : tuple of float or None
         The lowest and the highest speed, if the speed changes.
+    not_judged : tuple of str
+        What this recording could not show, of `bearings`, `shaft`, `gears`, `level`, `rotor` and `stator`.
     """
 
     signs: tuple[Sign, ...]
@@ -106,8 +120,9 @@ class Inspection:
     channel: int | None = None
     found_rpm: float | None = None
     evidence: dict[str, Evidence] = field(default_factory=dict)
-    families: tuple[Family, ...] = ()
+    families: tuple[UnexplainedFamily, ...] = ()
     rpm_range: tuple[float, float] | None = None
+    not_judged: tuple[Aspect, ...] = ()
 
     @property
     def faults_by_axis(self) -> tuple[Fault, ...]:
@@ -134,9 +149,16 @@ class Inspection:
 
     @property
     def urgency(self) -> tuple[int, bool, float]:
-        """The most urgent sorts last: by its faults, then doubts, then the tallest bearing lines."""
+        """The most urgent sorts last: by its faults, then doubts, then the likeliest damage to a bearing."""
         rank = max((len(PRIORITIES) - PRIORITIES.index(each.priority) for each in self.faults), default=0)
-        return rank, self.is_doubtful, max((each.height_db for each in self.evidence.values()), default=0)
+        return rank, self.is_doubtful, max((each.probability for each in self.evidence.values()), default=0)
+
+    def envelope(self, measurement: Measurement) -> ShownEnvelope | None:
+        """The envelope spectrum to draw: that of the bands in which the likeliest fault shows best."""
+        lines = None if self.channel is None else measurement.channels[self.channel].lines
+        found: list[Evidence | UnexplainedFamily] = [*self.evidence.values(), *self.families]
+        order = max(found, key=lambda each: each.probability).order if found else 1
+        return lines.shown(order) if lines else None
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -145,6 +167,7 @@ class Inspection:
             "faults": [fault.to_dict() for fault in self.faults],
             "reasons": list(self.reasons),
             "remarks": list(self.remarks),
+            "not_judged": list(self.not_judged),
             "stated_rpm": self.stated_rpm,
             "found_rpm": self.found_rpm,
             "rpm_range": self.rpm_range and list(self.rpm_range),

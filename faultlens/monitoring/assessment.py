@@ -8,8 +8,6 @@ from faultlens.faults import BEARING_FAULTS, Fault, Status
 from faultlens.monitoring.forecast import Forecast
 from faultlens.monitoring.indicators import Indicator
 
-# Twice the baseline's amplitude, and three times.
-ALARM_DB, STEP_DB = 6.0, 9.5
 # What a rise means. If it lasts, a small one is a warning and a large one an alarm. A step cannot wait.
 NONE, SMALL, LARGE, STEP = range(4)
 

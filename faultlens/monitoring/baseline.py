@@ -7,25 +7,22 @@ from functools import cached_property
 import numpy as np
 
 from faultlens.monitoring.indicators import Indicator
+from faultlens.monitoring.limits import (
+    IMPROVED_DB,
+    LEAST_NEIGHBOURS,
+    LEAST_RECORDINGS,
+    LOOSE_PROBE_DB,
+    MOST_DOUBT_DB,
+    MOST_SPIKES,
+    SPIKE_DB,
+    START_DB,
+    STOP_DB,
+)
 from faultlens.monitoring.observation import Sensor
 from faultlens.monitoring.regression import Expectation, Regression, are_near
 
-# With fewer, Student's t puts the limits beyond four standard deviations.
-LEAST_RECORDINGS = 8
-LEAST_NEIGHBOURS = 3
-MOST_DOUBT_DB = 1.0
 # By then the scatter is known to 4%.
 MOST_RECORDINGS = 300
-# Twice the power, and beyond the limit: a knock, which must not widen the limits.
-SPIKE_DB = 3.0
-MOST_SPIKES = 2
-# A quarter of the usual amplitude, and a tenth.
-STOP_DB = 12.0
-START_DB = 20.0
-# 0.15 mm/s.
-LOOSE_PROBE_DB = -16.5
-# Half the usual amplitude.
-IMPROVED_DB = 6.0
 # Longer records average more. Lengths within a factor of two count as near.
 DURATION_WEIGHT = 0.14
 

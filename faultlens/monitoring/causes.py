@@ -8,7 +8,8 @@ from typing import TypeVar
 from faultlens.faults.words import title
 from faultlens.monitoring.assessment import Deviation
 from faultlens.monitoring.indicators import IMPACTS, UNKNOWN, Cause
-from faultlens.signals.envelope_faults import DISTINCT_DB, TOLERANCE
+from faultlens.monitoring.limits import LEAST_DB
+from faultlens.signals.windows import LINE_TOLERANCE
 
 Sign = TypeVar("Sign")
 
@@ -37,7 +38,7 @@ def likely_cause(recent: Sequence[Signs]) -> Cause:
     cause = repeated(_other_cause(each.moved) for each in recent) or UNKNOWN
     # A gearbox has such a family from new, so it does not outweigh a tone that has risen.
     orders = [each.odd_order for each in recent if each.odd_order]
-    if cause in (UNKNOWN, IMPACTS) and len(orders) > 1 and abs(orders[-1] / orders[-2] - 1) < TOLERANCE:
+    if cause in (UNKNOWN, IMPACTS) and len(orders) > 1 and abs(orders[-1] / orders[-2] - 1) < LINE_TOLERANCE:
         return Cause(None, f"impacts at {orders[-1]:.2f} x shaft speed, as from a damaged bearing")
     return cause
 
@@ -50,7 +51,7 @@ def _risen_lines(moved: tuple[Deviation, ...]) -> str | None:
 def _other_cause(moved: tuple[Deviation, ...]) -> Cause | None:
     """A tone that has only risen with the noise around it says nothing of its own."""
     broadband = [each.rise_db for each in moved if each.indicator.feature == "spectrum_area"]
-    least_db = max(broadband) + DISTINCT_DB if broadband else 0
+    least_db = max(broadband) + LEAST_DB if broadband else 0
     telling = [
         each
         for each in moved

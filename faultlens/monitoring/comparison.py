@@ -6,16 +6,15 @@ from statistics import median
 
 from faultlens.faults import Fault, Priority
 from faultlens.faults.words import WHOLE_MACHINE
-from faultlens.monitoring.assessment import LARGE, NONE, SMALL, STEP, STEP_DB, Deviation, Repair, moved
-from faultlens.monitoring.baseline import LEAST_RECORDINGS, Baseline, Condition, Sample
+from faultlens.monitoring.assessment import LARGE, NONE, SMALL, STEP, Deviation, Repair, moved
+from faultlens.monitoring.baseline import Baseline, Condition, Sample
 from faultlens.monitoring.causes import Signs, likely_cause
 from faultlens.monitoring.grading import Rise, graded
 from faultlens.monitoring.indicators import UNKNOWN, Cause
+from faultlens.monitoring.limits import LEAST_RECORDINGS, NOTICEABLE_DB, PERSISTENCE, REASSEMBLY_DB, STEP_DB
 from faultlens.monitoring.observation import Sensor
 from faultlens.monitoring.past import recall
 from faultlens.monitoring.regression import Expectation
-from faultlens.monitoring.standing import PERSISTENCE
-from faultlens.monitoring.trend import NOTICEABLE_DB
 
 BY_SEVERITY: tuple[Priority, ...] = ("watch", "plan", "urgent")
 # How far back to look for readings at the same condition.
@@ -24,8 +23,6 @@ MOST_NAMED = 3
 # So many readings have met the machine's usual changes, and know its scatter to 7%.
 LONG_BASELINE = 100
 LATELY = 25
-# A machine that was taken apart never runs quite as it did.
-REASSEMBLY_DB = 3.0
 
 
 @dataclass(frozen=True)

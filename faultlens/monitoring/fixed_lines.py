@@ -4,10 +4,9 @@ from dataclasses import dataclass, field
 
 from faultlens.faults import BEARING_FAULTS, Fault
 from faultlens.faults.words import title
+from faultlens.monitoring.limits import OTHER_SPEED, SAME_LINE, SAME_ORDER
 
 REMEMBERED = 30
-# Slip moves a bearing's lines by up to 2%, so a speed counts as another only well beyond that.
-SAME_LINE, SAME_ORDER, OTHER_SPEED = 0.007, 0.02, 0.06
 
 
 @dataclass

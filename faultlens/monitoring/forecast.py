@@ -8,18 +8,16 @@ from typing import Any
 
 import numpy as np
 
-# Damage starts at some time, so the last readings are tried in several lengths. Each needs a slope of so many
-# standard errors: scatter gives that once in a thousand, and more often where readings share their weather.
-WINDOWS = {5: 10.0, 10: 5.0, 20: 5.0, 40: 5.0, 80: 5.0}
+from faultlens.monitoring.limits import (
+    CHANGE_OF_PACE,
+    FORECAST_WINDOWS,
+    LEAST_RISE_DB,
+    MOST_REACH,
+    SPEEDING_UP,
+)
+
 LATEST = 10
-# Over the highest tenth of the older readings, which have met the seasons and the usual speeds.
-LEAST_RISE_DB = 2.0
 LEAST_SCATTER_DB = 0.1
-# A trend says nothing about a time that is much longer than it has lasted.
-MOST_REACH = 3.0
-# Damage does not keep its pace, and more often speeds up. These are the mean and the standard deviation
-# of the logarithm of the true time over the trend's, on the lives of docs/benchmarks.md.
-SPEEDING_UP, CHANGE_OF_PACE = -0.7, 1.0
 Z_80 = 1.2816
 
 
@@ -81,7 +79,7 @@ def forecast(
     gaps_db: Sequence[tuple[datetime, float]], measure: str, limit: float, unit: str | None
 ) -> Forecast | None:
     """`gaps_db` are the readings over the limit, so they are negative. None where there is no trend."""
-    if len(gaps_db) < min(WINDOWS):
+    if len(gaps_db) < min(FORECAST_WINDOWS):
         return None
     now, levels_db = gaps_db[-1][0], np.array([gap for _, gap in gaps_db])
     # A level that is within its own past has no trend that matters.
@@ -90,9 +88,9 @@ def forecast(
     if not least_db < levels_db[-1] < 0:
         return None
     seconds = np.array([(time - now).total_seconds() for time, _ in gaps_db])
-    lines = (Line.through(seconds[-count:], levels_db[-count:]) for count in WINDOWS)
+    lines = (Line.through(seconds[-count:], levels_db[-count:]) for count in FORECAST_WINDOWS)
     # A window that is longer than the history needs what the next shorter one does.
-    needs = [needed for count, needed in WINDOWS.items() if count <= len(seconds)]
+    needs = [needed for count, needed in FORECAST_WINDOWS.items() if count <= len(seconds)]
     sure = [each for each, needed in zip(lines, [*needs, needs[-1]], strict=False) if each.sureness >= needed]
     if not sure or Line.through(seconds[-LATEST:], levels_db[-LATEST:]).sureness < 1:
         return None

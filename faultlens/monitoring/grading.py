@@ -4,17 +4,18 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from faultlens.monitoring.assessment import ALARM_DB, LARGE, NONE, SMALL, STEP, STEP_DB, Deviation
+from faultlens.monitoring.assessment import LARGE, NONE, SMALL, STEP, Deviation
 from faultlens.monitoring.indicators import Indicator
+from faultlens.monitoring.limits import (
+    ALARM_DB,
+    SIGNIFICANT_MM_S,
+    SIGNIFICANT_SHARE,
+    SMOOTH_G,
+    STEP_DB,
+    UNEXPLAINED_DB,
+)
 from faultlens.monitoring.observation import Sensor
 from faultlens.units import conversion_factor
-
-# ISO 20816-3 calls a change significant from a quarter of the border of zones B and C, at least 2.8 mm/s.
-SIGNIFICANT_SHARE, SIGNIFICANT_MM_S = 0.25, 0.7
-# Two and a half times: one class of the old VDI 2056. For an acceleration that rises with no fault named.
-UNEXPLAINED_DB = 8.0
-# Sound rolling bearings give about this much. Below it, a level that has tripled is still a low one.
-SMOOTH_G = 0.1
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-# Twice the power. The weather, the process and the mounting of a sensor each move a level by less.
-LEAST_DB = 3.0
-# A motor's current at one load repeats far better, and a tenth more overheats it.
-LEAST_CURRENT_DB = 1.0
+from faultlens.monitoring.limits import LEAST_CURRENT_DB, LEAST_DB
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, replace
+from typing import get_args
 
 import numpy as np
 
@@ -11,8 +12,13 @@ from faultlens.faults.words import INCONCLUSIVE, NO_FAULT_FOUND
 from faultlens.faults.zones import ZONE_PRIORITIES, Zone, limits_for
 from faultlens.features import FeatureSettings, extract, outline, plan_recipe
 from faultlens.inspection import Inspection, apply_rules
+from faultlens.inspection.bearing_evidence import evidence_of, unexplained_families
+from faultlens.inspection.coverage import has_scale
+from faultlens.inspection.limits import FEWEST_REVOLUTIONS, SENSOR_NOISE_G
+from faultlens.inspection.results import Aspect
 from faultlens.inspection.rules.level import too_high
 from faultlens.monitoring.indicators import TRENDS, Indicator
+from faultlens.monitoring.limits import SLOWEST_RPM, WHITE_DB
 from faultlens.plant import PointFacts
 from faultlens.signals.measurement import MeasuredChannel, Measurement
 from faultlens.signals.recording import Recording
@@ -23,17 +29,12 @@ SETTINGS = FeatureSettings(families=("descriptors", "shape", "supply", "sideband
 WINDOW_REVOLUTIONS = 10
 # Fewer do not resolve the shaft's harmonics.
 LEAST_REVOLUTIONS = 3
-# A tachometer at rest does not read exactly 0.
-SLOWEST_RPM = 1
-# The spectral flatness of white noise is -2.5 dB.
-WHITE_DB = -3.0
-# An accelerometer's own noise. A turning machine gives more, or at least some tones.
-HISS_G = 0.001
 SHAKES_AT_REST = "The speed is given as 0, but no machine at rest shakes like this. It is judged as running."
 # The kind of a sensor of which only a champion's answer is known, as for rows of features.
 UNSEEN = "features"
 # The set-up of a meter that gives no waveform.
 OVERALL = "overall"
+NOTHING_JUDGED: tuple[Aspect, ...] = get_args(Aspect)
 
 
 @dataclass(frozen=True)
@@ -148,6 +149,10 @@ class Observation:
         Why a judge could not do its work.
     is_turning : bool
         Whether a tachometer, or the signal itself, shows for certain that the shaft turns.
+    not_judged : tuple of str
+        What the rules could not judge from this reading, as in `Inspection`.
+    has_orders : bool
+        Whether its speed and its length let the rules read the orders of faults.
     """
 
     rpm: float | None
@@ -160,6 +165,8 @@ class Observation:
     opinions: tuple[Opinion, ...] = ()
     notices: tuple[str, ...] = ()
     is_turning: bool = False
+    not_judged: tuple[Aspect, ...] = ()
+    has_orders: bool = True
 
     @property
     def loudest(self) -> Sensor:
@@ -200,7 +207,9 @@ def measure(recording: Recording | Measurement, inspection: Inspection | None = 
     rpm, duration_s = measurement.rpm, min(each.channel.duration_s for each in channels)
 
     def at_rest(reason: str) -> Observation:
-        return Observation(rpm, duration_s, tuple(_sensor(group) for group in groups), reason)
+        return Observation(
+            rpm, duration_s, tuple(_sensor(group) for group in groups), reason, not_judged=NOTHING_JUDGED
+        )
 
     measured_rpm = shaft_speed(replace(measurement.recording, rpm=None))
     if any(each is not None and each < SLOWEST_RPM for each in (rpm, measured_rpm)):
@@ -228,9 +237,18 @@ def measure(recording: Recording | Measurement, inspection: Inspection | None = 
         inspection.faults_by_axis,
         inspection.remarks if inspection.verdict == INCONCLUSIVE else (),
     )
-    is_turning = has_tachometer or any(each.found_rpm for each in measurement.vibration)
+    is_turning = has_tachometer or measurement.shaft.speed.is_sure
     return Observation(
-        rpm, duration_s, sensors, "", inspection.verdict, faults, remarks, is_turning=is_turning
+        rpm,
+        duration_s,
+        sensors,
+        "",
+        inspection.verdict,
+        faults,
+        remarks,
+        is_turning=is_turning,
+        not_judged=inspection.not_judged,
+        has_orders=has_scale(measurement) and duration_s * (rpm or 0) / 60 >= FEWEST_REVOLUTIONS,
     )
 
 
@@ -244,10 +262,12 @@ def overall(
     """RMS values from a meter that keeps no waveform."""
     if rpm is not None and rpm < SLOWEST_RPM:
         if limits_for(facts).zone(velocity_mm_s) not in ZONE_PRIORITIES:
-            return Observation(rpm, 1, (Sensor("vibration", axis),), "The speed is 0.")
+            return Observation(
+                rpm, 1, (Sensor("vibration", axis),), "The speed is 0.", not_judged=NOTHING_JUDGED
+            )
         return replace(overall(velocity_mm_s, acceleration_g, axis, None, facts), notices=(SHAKES_AT_REST,))
     if not (velocity_mm_s or acceleration_g):
-        return Observation(rpm, 1, (Sensor("vibration", axis),), "The value is 0.")
+        return Observation(rpm, 1, (Sensor("vibration", axis),), "The value is 0.", not_judged=NOTHING_JUDGED)
     stated = {"velocity": velocity_mm_s, "acceleration": acceleration_g}
     values_db = _in_decibels(
         {Indicator("vibration", axis, name): value for name, value in stated.items() if value}
@@ -256,7 +276,8 @@ def overall(
     sensor = Sensor("vibration", axis, OVERALL, values_db, unit, velocity_mm_s or None).graded(facts)
     faults = tuple(too_high(velocity_mm_s, axis, facts))
     verdict = faults[0].name if faults else NO_FAULT_FOUND if sensor.zone else None
-    return Observation(rpm, 1, (sensor,), "", verdict, faults)
+    not_judged = tuple(each for each in NOTHING_JUDGED if each != "level" or not sensor.zone)
+    return Observation(rpm, 1, (sensor,), "", verdict, faults, not_judged=not_judged)
 
 
 def _sensor(group: list[MeasuredChannel]) -> Sensor:
@@ -283,26 +304,24 @@ def _trended(group: list[MeasuredChannel], features: dict[str, float], inspectio
         velocity_mm_s=velocity_mm_s,
         rate_hz=first.channel.rate_hz,
         impacts_hz=_impacts_hz(first, inspection),
-        featureless=not first.found_rpm and all(_is_white(each, features) for each in group),
-        odd_order=first.families[0].order if first.families else None,
+        featureless=not first.speed.is_sure and all(_is_white(each, features) for each in group),
+        odd_order=next((each.order for each in unexplained_families(first)), None),
     ).graded(first.recording.facts)
 
 
 def _impacts_hz(measured: MeasuredChannel, inspection: Inspection) -> dict[str, float]:
     signs = (each for each in inspection.signs if each.channel == measured.place and each.plot == "envelope")
-    unnamed = {f"family {number}": each.frequency_hz for number, each in enumerate(measured.families, 1)}
+    unnamed = {
+        f"family {number}": each.frequency_hz for number, each in enumerate(unexplained_families(measured), 1)
+    }
     return unnamed | {each.fault.name: each.lines_hz[0] for each in signs if each.lines_hz}
 
 
 def _of_the_measurement(measured: MeasuredChannel) -> dict[str, float]:
-    """Of several bearings at a point, the tallest lines of each kind are trended."""
     if measured.channel.kind != "vibration":
         return {}
     values = {"velocity": measured.velocity_mm_s} if measured.velocity_mm_s else {}
-    for lines in measured.bearing_lines.values():
-        for fault, each in lines.items():
-            values[f"envelope_{fault}"] = max(each.height_db, values.get(f"envelope_{fault}", -math.inf))
-    return values
+    return values | {f"envelope_{part}": each.height_db for part, each in evidence_of(measured).items()}
 
 
 def _in_decibels(values: dict[Indicator, float]) -> dict[str, float]:
@@ -331,5 +350,5 @@ def _is_white(measured: MeasuredChannel, features: dict[str, float]) -> bool:
 
 def _is_hiss(measured: MeasuredChannel, features: dict[str, float]) -> bool:
     to_g = conversion_factor(measured.channel.unit or "", "g")
-    is_faint = to_g is not None and features[f"{measured.channel.name}_std"] * to_g < HISS_G
+    is_faint = to_g is not None and features[f"{measured.channel.name}_std"] * to_g < SENSOR_NOISE_G
     return is_faint and _is_white(measured, features)

@@ -9,22 +9,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from faultlens.monitoring.baseline import LEAST_RECORDINGS, Baseline, Condition
+from faultlens.monitoring.baseline import Baseline, Condition
 from faultlens.monitoring.grading import Rise
 from faultlens.monitoring.indicators import Indicator
+from faultlens.monitoring.limits import (
+    FEW_READINGS_DB,
+    FEWEST_READINGS,
+    INSTRUMENTS_DB,
+    LEAST_RECORDINGS,
+    NEAR,
+    OTHER_AXIS_DB,
+    RESONANCE_DB,
+)
 from faultlens.monitoring.observation import Sensor
-from faultlens.monitoring.regression import NEAR
 from faultlens.units import conversion_factor
-
-FEWEST_READINGS = 3
-# With few readings the scatter is not known, so only a doubling counts.
-FEW_READINGS_DB = 6.0
-# Two meters may each be 10% off.
-INSTRUMENTS_DB = 2.0
-# Readings that name no axis may be of a quieter one.
-OTHER_AXIS_DB = 3.0
-# Another speed or load may meet a resonance, and a wider band may take one in.
-RESONANCE_DB = 6.0
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-# How often a healthy reading may pass its limit: the usual three-sigma risk of a control chart.
-FALSE_EXCEEDANCE = 0.0027
+from faultlens.monitoring.limits import FALSE_EXCEEDANCE, NEAR
+
 # Recordings in a row share their weather and temperature, so a short baseline understates the scatter.
 # It is taken to be at least this, over the root of their number.
 UNSEEN_SCATTER_DB = 1.0
@@ -23,8 +23,6 @@ OFFSET_DB = 30.0
 SLOPE_DB = 17.0
 BEND_DB = 3.0
 BEND_WIDTH = 0.2
-# Conditions within 10% are alike.
-NEAR = 0.1
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,13 +12,12 @@ from faultlens.monitoring.baseline import Baseline, Condition
 from faultlens.monitoring.comparison import Compared, Comparison
 from faultlens.monitoring.fixed_lines import FixedLines
 from faultlens.monitoring.indicators import Cause
+from faultlens.monitoring.limits import CALM_READINGS, CALM_TIME
 from faultlens.monitoring.observation import OVERALL, UNSEEN, Observation, Opinion, Sensor
 from faultlens.monitoring.sight import Sight
 from faultlens.monitoring.standing import StandingFault
 from faultlens.monitoring.trend import Direction, Trend
 
-# A status that hovers at its limit is one episode, until it has been calm for so many readings or so long.
-CALM_READINGS, CALM_TIME = 10, timedelta(days=14)
 FINGERPRINTS, FEWEST_TO_TELL_A_COPY = 24, 3
 COPY = "This recording is a copy of an earlier one, so it clears nothing. Check its time."
 SENSOR_DOUBT = "If the machine did run, check the sensor and its cable."

@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 from faultlens.faults import Fault
 from faultlens.monitoring.assessment import Deviation
+from faultlens.monitoring.limits import LEAST_SHARE_OF_THE_RATE
 from faultlens.monitoring.observation import OVERALL, Observation, Sensor
 
 # The overall velocity tells whether these are gone.
 IN_THE_VELOCITY = ("high_vibration", "imbalance", "misalignment", "looseness")
-# At half the rate, a recording may miss the band in which a bearing rings.
-LEAST_SHARE_OF_THE_RATE = 0.6
 
 
 @dataclass(frozen=True)
@@ -26,7 +25,7 @@ class Sight:
     def of(cls, sensor: Sensor, observation: Observation, is_sound: bool) -> "Sight":
         is_waveform = sensor.setup != OVERALL
         has_level = is_waveform or any(name.endswith("acceleration") for name in sensor.values_db)
-        has_speed = is_waveform and bool(observation.rpm)
+        has_speed = is_waveform and bool(observation.rpm) and observation.has_orders
         return cls(sensor.velocity_mm_s is not None, has_level, has_speed, sensor.rate_hz, is_sound)
 
     def needed_for(self, fault: Fault, moved: tuple[Deviation, ...]) -> "Sight":

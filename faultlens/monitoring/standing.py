@@ -4,9 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from faultlens.faults import Fault
-
-PERSISTENCE = 3
-INSPECTIONS = 8
+from faultlens.monitoring.limits import INSPECTIONS, PERSISTENCE
 
 
 @dataclass

@@ -11,14 +11,13 @@ from typing import Literal
 from faultlens.monitoring.assessment import Deviation
 from faultlens.monitoring.forecast import Forecast, forecast
 from faultlens.monitoring.grading import alarm_rise_db
+from faultlens.monitoring.limits import NOTICEABLE_DB
 from faultlens.monitoring.observation import Sensor
 
 Direction = Literal["rising", "steady", "falling"]
 
 KEPT = 120
 SHOWN = 12
-# A quarter more, or a fifth less.
-NOTICEABLE_DB = 2.0
 # A route takes a machine's points within minutes of each other.
 SAME_VISIT = timedelta(minutes=30)
 

@@ -8,8 +8,8 @@ from datetime import datetime
 from faultlens.faults import Fault, Priority, most_urgent_first
 from faultlens.faults.fault import PRIORITIES
 from faultlens.monitoring.assessment import Stamp
-from faultlens.monitoring.sensor_watch import CALM_TIME, SensorState
-from faultlens.monitoring.trend import NOTICEABLE_DB
+from faultlens.monitoring.limits import CALM_TIME, NOTICEABLE_DB
+from faultlens.monitoring.sensor_watch import SensorState
 
 
 @dataclass(frozen=True)

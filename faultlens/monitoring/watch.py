@@ -8,8 +8,9 @@ from faultlens.faults.words import REPAIR_WORDS, title
 from faultlens.monitoring.assessment import Assessment, Repair, Stamp
 from faultlens.monitoring.baseline import Condition
 from faultlens.monitoring.disagreement import disagreement
+from faultlens.monitoring.limits import CALM_TIME
 from faultlens.monitoring.observation import UNSEEN, Observation, Sensor
-from faultlens.monitoring.sensor_watch import CALM_TIME, SENSOR_DOUBT, SensorState, SensorWatch
+from faultlens.monitoring.sensor_watch import SENSOR_DOUBT, SensorState, SensorWatch
 from faultlens.monitoring.sight import Sight
 
 UNNAMED = Stamp()

@@ -29,6 +29,10 @@ class Frequency:
     order: float
     is_estimated: bool = False
 
+    @property
+    def is_of_bearing(self) -> bool:
+        return self.name in ("BPFO", "BPFI", "BSF", "FTF")
+
 
 @dataclass(frozen=True)
 class GearWheel:
@@ -94,6 +98,10 @@ class PointFacts:
     model: str | None = None
     has_sleeve: bool = False
     rpm_range: tuple[float, float] | None = None
+
+    @property
+    def has_only_sleeves(self) -> bool:
+        return self.has_sleeve and not (self.bearings or self.unknown_bearings)
 
 
 UNDESCRIBED = PointFacts()

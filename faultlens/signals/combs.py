@@ -1,12 +1,20 @@
 """Families of harmonics (combs) in order spectra."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from faultlens.signals.orders import OrderSpectra
 
-MOST_TRIALS = 6000
+MOST_TRIALS = 2000
+SCANNED_HARMONICS = np.arange(1, 7)
+# Fundamentals in a scan, for each bin of the spectrum.
+STEPS_PER_BIN = 3
+# Impacts ring a resonance or two, and other bands only add noise.
+BEST_BANDS = 3
+# How often noise alone may reach `noise_db`.
+FALSE_ALARM = 1e-3
 
 
 @dataclass(frozen=True)
@@ -15,28 +23,22 @@ class Pattern:
 
     harmonics: int
     ignored: int = 0
-    has_sidebands: bool = False
 
-    def lines(self, orders: np.ndarray, spacings: np.ndarray | float = 0) -> np.ndarray:
-        """A row for each line, and a column for each of the fundamentals `orders`."""
-        harmonics = np.arange(1, self.harmonics + 1)[:, None] * orders
-        return (
-            np.concatenate([harmonics - spacings, harmonics, harmonics + spacings])
-            if self.has_sidebands
-            else harmonics
-        )
-
-    def heights_db(
-        self, spectra: OrderSpectra, orders: np.ndarray, spacings: np.ndarray | float = 0
-    ) -> np.ndarray:
-        """The mean height of the lines, for each band and fundamental."""
-        heights = spectra.at(self.lines(orders, spacings))
+    def heights_db(self, spectra: OrderSpectra, orders: np.ndarray, spacing: float = 0) -> np.ndarray:
+        """The mean height of the lines, and of sidebands at `spacing`, for each band and fundamental."""
+        lines = np.arange(1, self.harmonics + 1)[:, None] * orders
+        heights = spectra.at(np.concatenate([lines - spacing, lines, lines + spacing]) if spacing else lines)
         count = heights.shape[1] - self.ignored
         # Sums are in double precision, so that equal lines give equal heights in whatever order they come.
         if self.ignored > 1:
             return np.sort(heights, axis=1)[:, :count].sum(axis=1, dtype=float) / count
         total = heights.sum(axis=1, dtype=float)
         return (total - heights.max(axis=1) if self.ignored else total) / count
+
+
+# A short impact gives a long row of harmonics, and a knock once in a turn a longer one.
+ROW, KNOCK = Pattern(harmonics=8, ignored=1), Pattern(harmonics=16, ignored=9)
+FIRST_THREE = Pattern(harmonics=3)
 
 
 @dataclass(frozen=True)
@@ -48,29 +50,79 @@ class Comb:
     band: int
 
 
-def find_comb(
-    spectra: OrderSpectra,
-    lowest: float,
-    highest: float,
-    pattern: Pattern,
-    spacing: float = 0,
-    slips: bool = False,
+def comb_near(
+    spectra: OrderSpectra, order: float, tolerance: float, pattern: Pattern, spacing: float = 0
 ) -> Comb:
-    """The tallest with a fundamental between two orders. A `spacing` that `slips` follows the fundamental."""
+    """The tallest whose fundamental lies within this share of `order`."""
     # A step moves the last harmonic by one bin.
-    steps = min(int((highest - lowest) * pattern.harmonics * spectra.bins_per_order), MOST_TRIALS)
-    orders = lowest + np.arange(steps + 3) * ((highest - lowest) / (steps + 2))
-    spacings = spacing * orders / ((lowest + highest) / 2) if slips else spacing
-    heights = pattern.heights_db(spectra, orders, spacings)
+    steps = min(int(tolerance * order * pattern.harmonics * spectra.bins_per_order) + 1, MOST_TRIALS // 2)
+    orders = order * (1 + np.arange(-steps, steps + 1) * (tolerance / steps))
+    heights = pattern.heights_db(spectra, orders, spacing)
     band, best = divmod(int(heights.argmax()), len(orders))
     return Comb(float(orders[best]), float(heights[band, best]), band)
 
 
-def comb_near(spectra: OrderSpectra, order: float, tolerance: float, pattern: Pattern) -> Comb:
-    return find_comb(spectra, order * (1 - tolerance), order * (1 + tolerance), pattern)
+def first_three_db(spectra: OrderSpectra, orders: np.ndarray, shift: np.ndarray | float = 0) -> np.ndarray:
+    """For each fundamental, the mean height of three harmonics in the three bands that show them best.
+
+    With `shift`, it is that of the lines so far to either side of them.
+    """
+    lines = np.arange(1, 4)[:, None] * orders
+    bands = np.argsort(spectra.at(lines)[:-1].mean(axis=1), axis=0)[-BEST_BANDS:]
+    heights = spectra.at(np.concatenate([lines - shift, lines + shift])).mean(axis=1)
+    return np.take_along_axis(heights, bands, axis=0).mean(axis=0)
 
 
-def sidebands_db(spectra: OrderSpectra, comb: Comb, spacing: float, harmonics: int = 3) -> float:
-    """The mean height at `spacing` orders to either side of the comb's first lines."""
-    lines = comb.order * np.arange(1, harmonics + 1)
-    return float(spectra.at(np.append(lines - spacing, lines + spacing))[comb.band].mean())
+def noise_db(spectra: OrderSpectra, order: float) -> float:
+    """What `first_three_db` can reach near this order in noise: a normal tail bound over all its choices."""
+    bands = len(spectra.power) - 1
+    choices = math.comb(bands, min(bands, BEST_BANDS)) * (1 + 0.15 * order * spectra.bins_per_order)
+    scatter_db = 4.34 / math.sqrt((spectra.averages + 1) * BEST_BANDS * FIRST_THREE.harmonics)
+    return scatter_db * math.sqrt(2 * math.log(choices / FALSE_ALARM))
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    """The mean height of a comb at every fundamental, in a spectrum of one row."""
+
+    spectrum: OrderSpectra
+    orders: np.ndarray
+    heights_db: np.ndarray
+
+    @classmethod
+    def of(cls, spectrum: OrderSpectra, highest: float, weights: np.ndarray) -> "Scan":
+        step = 1 / (STEPS_PER_BIN * spectrum.bins_per_order)
+        steps = np.arange(int(min(highest, spectrum.top_order) / step) + 3, dtype=np.int32)
+        row, heights = spectrum.heights_db[0], np.zeros(len(steps), np.float32)
+        for harmonic, weight in enumerate(weights / weights.sum(), 1):
+            heights += np.float32(weight) * row.take((harmonic * steps + 1) // STEPS_PER_BIN, mode="clip")
+        return cls(spectrum, steps * step, heights)
+
+    def peaks(self, lowest: float, highest: float, most: int) -> np.ndarray:
+        """The fundamentals of the tallest combs, the tallest first."""
+        first, last = np.searchsorted(self.orders, [lowest, highest])
+        heights = self.heights_db[first:last]
+        tops = 1 + np.flatnonzero((heights[1:-1] > heights[:-2]) & (heights[1:-1] >= heights[2:]))
+        return self.orders[first + tops[np.argsort(-heights[tops])[:most]]]
+
+    def best_between(self, lowest: np.ndarray, highest: np.ndarray) -> np.ndarray:
+        """For each range, the fundamental of its tallest comb."""
+        edges = np.searchsorted(self.orders, [lowest, highest]).clip(max=len(self.orders) - 1)
+        return self.orders[[first + self.heights_db[first : last + 1].argmax() for first, last in edges.T]]
+
+    def families(self, lowest: float, highest: float, most: int) -> np.ndarray:
+        """As `peaks`, but a comb gets nothing for the lines of the shaft, or of a comb before it."""
+        orders = self.peaks(lowest, highest, 30 * most)
+        if not len(orders):
+            return orders
+        lines = np.outer(orders, SCANNED_HARMONICS)
+        heights, reach = self.spectrum.at(lines)[0], self.spectrum.width(lines)
+        found: list[float] = []
+        last = 1.0
+        for _ in range(most):
+            # Unlike the shaft's, the lines of a bearing or of spikes have skirts.
+            within = np.minimum(2.5 * reach if found else reach, last / 8)
+            heights[np.abs(lines - last * np.rint(lines / last)) < within] = 0
+            last = orders[(heights.sum(axis=1) - heights.max(axis=1) / 2).argmax()]
+            found.append(last)
+        return np.array(found)

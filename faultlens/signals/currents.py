@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy import fft
 
-from faultlens.signals.envelope import TINY
+from faultlens.signals.arrays import TINY
 from faultlens.signals.recording import Channel
 
 LEAST_CYCLES = 10
@@ -50,13 +50,8 @@ class Supply:
         """The negative and the zero sequence, as shares of the positive one. It needs three phases."""
         if len(self.phasors) != 3:
             return None
-        forward, backward, zero = (
-            float(np.average(np.abs(turn @ self.phasors), weights=self._taper))
-            for turn in (THIRDS_OF_A_TURN, THIRDS_OF_A_TURN.conj(), np.ones(3))
-        )
-        # A motor that runs the other way is as balanced: the larger sequence is the positive one.
-        positive = max(forward, backward) + TINY
-        return min(forward, backward) / positive, zero / positive
+        positive, negative, zero = np.average(np.abs(symmetrical_components(self.phasors)), 1, self._taper)
+        return float(negative / (positive + TINY)), float(zero / (positive + TINY))
 
     @cached_property
     def sidebands(self) -> Sidebands:
@@ -74,6 +69,16 @@ class Supply:
     @cached_property
     def _taper(self) -> np.ndarray:
         return np.kaiser(self.phasors.shape[1], 9)
+
+
+def symmetrical_components(phasors: np.ndarray) -> np.ndarray:
+    """From a row for each of three phases, rows of the positive, the negative and the zero sequence."""
+    forward, backward, zero = np.array([THIRDS_OF_A_TURN, THIRDS_OF_A_TURN.conj(), np.ones(3)]) @ phasors / 3
+    # A motor that runs the other way is as balanced: the larger sequence is the positive one.
+    is_reversed = np.abs(backward) > np.abs(forward)
+    return np.array(
+        [np.where(is_reversed, backward, forward), np.where(is_reversed, forward, backward), zero]
+    )
 
 
 def _faded_ends(length: int) -> np.ndarray:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from faultlens.signals.impacts import Envelope
+from faultlens.signals.lines import ShownEnvelope
 from faultlens.signals.measurement import MeasuredChannel, Measurement
 from faultlens.signals.recording import Channel
 from faultlens.signals.spectra import Spectrum
@@ -18,9 +18,7 @@ SPECTRUM_LINES = 1600
 DIGITS = 4
 
 
-def curves_of(measurement: Measurement, envelope_of: int | None) -> dict[str, Any]:
-    """`envelope_of` is the place of the channel whose envelope spectrum is drawn."""
-    envelope = None if envelope_of is None else measurement.channels[envelope_of].envelope
+def curves_of(measurement: Measurement, envelope: ShownEnvelope | None) -> dict[str, Any]:
     signals = [each for each in measurement.channels if each.channel.kind != "speed"]
     return {
         "waveforms": [waveform_of(each.channel) for each in measurement.channels],
@@ -57,7 +55,7 @@ def _spectrum(spectrum: Spectrum, unit: str | None, highest_hz: float) -> dict[s
     return {"unit": unit, "step_hz": step_hz, "rms": _rounded(lines, float(lines.max()))}
 
 
-def _envelope(envelope: Envelope) -> dict[str, Any]:
+def _envelope(envelope: ShownEnvelope) -> dict[str, Any]:
     bins = math.ceil(len(envelope.orders) / ENVELOPE_POINTS)
     starts = np.arange(0, len(envelope.orders), bins)
     return {

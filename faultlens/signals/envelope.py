@@ -1,129 +1,132 @@
-"""Envelope spectra: how the loudness of each frequency band repeats, in shaft orders.
+"""The envelope analysis: how loud each frequency band is from moment to moment."""
 
-Each window is whitened first (cepstral pre-whitening: every spectral line keeps its phase and gets unit
-size). That removes the sensor's gain, the structure's resonances and steady tones, whose beats would pass for
-modulation. The width of a band does not follow the sampling rate, so neither does the height of a line.
-"""
-
-import math
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import fft
 
-# The sidebands of three harmonics of a small bearing's fault fit on both sides of a resonance.
-BAND_ORDERS = 50
-# An impact lasts under a millisecond however slow the shaft, and a narrower band would smear it.
-BAND_HZ = 1500
-# Whitening would turn the jump between a window's two ends into an impact.
-TAPERED_SHARE = 0.05
-# Zero padding, so that a line between two bins loses less than half a decibel.
-OVERSAMPLING = 3
-FLOOR_ORDERS = 2
-TINY = 1e-30
+from faultlens.signals.arrays import FADED_SHARE, TINY, decibels, faded, in_blocks, middle, running_median
+from faultlens.signals.recording import Channel
+
+# Below this lie the shaft's own tones, and few housings ring.
+LOWEST_HZ = 500
+# An impact lasts under a millisecond, and a narrower band would smear it.
+NARROWEST_HZ = 1000
+# Narrower than a resonance, and wider than a tone.
+FLOOR_HZ = 100
+# However slow the shaft is said to be, the envelopes reach the pulses of the mains and of a rectifier.
+LEAST_TOP_HZ = 400
+# Samples in a period of the highest order: enough to draw straight lines between them.
+SAMPLES_PER_PERIOD = 4
+# Impacts without a rhythm raise the envelope's floor at both. Bursts of them raise the first more.
+SLOW_ORDERS, FAST_ORDERS = (0.2, 2), (4, 16)
 
 
 @dataclass(frozen=True, eq=False)
-class EnvelopeSpectra:
-    """Arrays of windows x bands x bins, each window the mean of `averages` independent ones.
+class Bands:
+    """An entry for each band. The last is the mean of the others.
 
-    `power` is a multiple of the noise floor under it, and `floor` a multiple of the floor of steady noise.
+    `level_db` is the height of the spectrum's floor, and `roughness_db` how far that floor goes up and down:
+    a housing's is rough, and that of a sensor's own noise is flat. The rest is over that of steady noise:
+    the envelope's kurtosis, and the floor of its spectrum at `SLOW_ORDERS` and at `FAST_ORDERS`.
     """
 
-    power: np.ndarray
-    floor: np.ndarray
-    bins_per_order: float
-    bands_hz: np.ndarray
-    averages: float = 1
+    edges_hz: np.ndarray
+    level_db: np.ndarray
+    roughness_db: np.ndarray
+    kurtosis_db: np.ndarray
+    slow_db: np.ndarray
+    fast_db: np.ndarray
 
-    @property
-    def orders(self) -> np.ndarray:
-        return np.arange(self.power.shape[-1]) / self.bins_per_order
 
-    def bins(self, orders: np.ndarray) -> np.ndarray:
-        return np.minimum(
-            np.maximum(np.rint(orders * self.bins_per_order).astype(int), 0), self.power.shape[-1] - 1
+@dataclass(frozen=True, eq=False)
+class Envelopes:
+    """`rows` has one for each band. `tones` is the signal itself. Both hold nothing above `top_hz`."""
+
+    rows: np.ndarray
+    tones: np.ndarray
+    bands: Bands
+    duration_s: float
+    top_hz: float
+
+
+def demodulate(channel: Channel, rpm: float, top_order: float) -> Envelopes:
+    length = fft.prev_fast_len(len(channel.samples), real=True)
+    duration_s = length / channel.rate_hz
+    spectrum = fft.rfft(faded(channel.samples[:length]))
+    size = np.abs(spectrum)
+    block = max(round(FLOOR_HZ * duration_s), 16)
+    floor = running_median(size, block)
+    # Tones are cut down to the floor, because their beats would pass for impacts. The floor keeps its shape,
+    # so that the frequencies at which the housing rings count most.
+    spread = spectrum * (floor / np.maximum(size, floor))
+
+    top_hz = min(max(top_order * rpm / 60, LEAST_TOP_HZ), channel.rate_hz / 4)
+    kept = int(top_hz * duration_s) + 1
+    count = fft.next_fast_len(SAMPLES_PER_PERIOD * kept, real=True)
+    edges_hz = _edges_hz(channel.rate_hz / 2, top_hz)
+    lines = np.zeros((len(edges_hz) + 1, count // 2 + 1), np.complex64)
+    described = []
+    for row, (low, high) in zip(lines, (edges_hz * duration_s).astype(int), strict=False):
+        own_floor = floor[low : high + 1 : block // 4]
+        power = _power(spread[low : high + 1] / own_floor.max(), kept)
+        own = _lines(power)[:kept]
+        row[: len(own)] = own
+        described.append(
+            (*_shape_db(own_floor), *_unrest_db(power, own_floor, duration_s * rpm / 60, high - low))
         )
+    lines[-1] = lines[:-1].mean(axis=0)
+    whole_hz = [edges_hz.min(), edges_hz.max()]
+    bands = Bands(np.vstack([edges_hz, whole_hz]), *np.vstack([described, np.mean(described, axis=0)]).T)
+    return Envelopes(
+        fft.irfft(lines, count, norm="forward"), fft.irfft(spectrum[:kept], count), bands, duration_s, top_hz
+    )
 
 
-def decibels(ratio: np.ndarray) -> np.ndarray:
-    """A dip below half the floor is chance, and must not cancel a line."""
-    # NumPy's natural logarithm is several times faster than its decimal one.
-    return np.log(np.maximum(ratio, 0.5)) * (10 / math.log(10))
+def _edges_hz(highest_hz: float, top_hz: float) -> np.ndarray:
+    """Octaves that overlap by half. A band holds no modulation faster than its width."""
+    narrowest_hz = min(max(NARROWEST_HZ, top_hz), highest_hz / 2)
+    bands, low_hz = [], min(LOWEST_HZ, highest_hz / 8)
+    while (high_hz := low_hz + max(low_hz, narrowest_hz)) < 0.9 * highest_hz:
+        bands.append((low_hz, high_hz))
+        low_hz = (low_hz + high_hz) / 2
+    # The last stays under the edge of a recorder's filter.
+    return np.array([*bands, (0.5 * highest_hz, highest_hz), (0.65 * highest_hz, 0.85 * highest_hz)])
 
 
-def envelope_spectra(windows: np.ndarray, rate_hz: float, rpm: float, top_order: float) -> EnvelopeSpectra:
-    """The squared-envelope spectra, up to `top_order`, of half-overlapping bands that cover each window."""
-    duration_s = windows.shape[1] / rate_hz
-    revolutions = duration_s * rpm / 60
-    spectrum = whitened_spectrum(windows)
-
-    across = round(rate_hz / 2 / max(BAND_HZ, max(BAND_ORDERS, 1.5 * top_order) * rpm / 60))
-    width = max(spectrum.shape[1] // max(across, 2), 1)
-    step = max(width // 2, 1)
-    bands = np.lib.stride_tricks.sliding_window_view(spectrum, width, axis=1)[:, ::step]
-    lows = step * np.arange(bands.shape[1])
-
-    # A band holds no modulation faster than its width. Its envelope needs just the rate to avoid aliasing.
-    kept = min(int(top_order * revolutions) + 2, width)
-    length = fft.next_fast_len(width + kept, real=True)
-    envelopes = squared_envelopes(bands, length)
-    envelopes -= envelopes.mean(axis=-1, keepdims=True)
-    lines = fft.rfft(envelopes, OVERSAMPLING * length)[..., : OVERSAMPLING * kept]
-    power = lines.real**2 + lines.imag**2
-
-    bins_per_order = OVERSAMPLING * revolutions
-    floor = noise_floor(power, int(FLOOR_ORDERS * bins_per_order))
-    power /= floor
-    power[..., -1] = 1  # what is read for any order beyond the last
-    # In steady noise, each pair of spectral lines at a bin's spacing adds 1 to its power.
-    floor /= width - np.arange(power.shape[-1], dtype=np.float32) / OVERSAMPLING
-    return EnvelopeSpectra(power, floor, bins_per_order, np.column_stack([lows, lows + width]) / duration_s)
+def _power(band: np.ndarray, kept: int) -> np.ndarray:
+    """The squared envelope, as a multiple of its median."""
+    analytic = fft.ifft(band, fft.next_fast_len(len(band) + kept, real=True))
+    power = analytic.real**2 + analytic.imag**2
+    power /= max(middle(power[::7]), 1e-9 * power.max(), TINY)
+    return power
 
 
-def whitened_spectrum(windows: np.ndarray) -> np.ndarray:
-    """The one-sided spectrum of each tapered row, with every line of size 1, in single precision."""
-    spectrum = fft.rfft(faded(windows, TAPERED_SHARE))
-    spectrum *= 1 / (np.abs(spectrum) + TINY)
-    return spectrum
+def _lines(power: np.ndarray) -> np.ndarray:
+    # The logarithm keeps a few hard knocks or spikes from drowning many small impacts.
+    envelope = np.log(1 + power)
+    ends = int(FADED_SHARE * len(envelope)) + 1
+    envelope -= envelope[ends:-ends].mean()
+    envelope[:ends] = envelope[-ends:] = 0
+    return fft.rfft(envelope, norm="forward")
 
 
-def normalised(samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each row without its mean and divided by its peak, in single precision; and the peaks.
-
-    Transforms are much faster in single precision, and the scaling keeps any unit within its range.
-    """
-    centred = samples - samples.mean(axis=-1, keepdims=True, dtype=float)
-    peaks = np.maximum(centred.max(axis=-1, keepdims=True), -centred.min(axis=-1, keepdims=True)) + TINY
-    centred /= peaks
-    return centred.astype(np.float32), peaks
+def _shape_db(floor: np.ndarray) -> tuple[float, float]:
+    heights_db = 20 * np.log10(floor)
+    return float(heights_db.mean()), float(heights_db.std())
 
 
-def faded(samples: np.ndarray, share: float) -> np.ndarray:
-    """`normalised`, with this share of each end faded. The jump between the ends would pass for an impact."""
-    scaled, _ = normalised(samples)
-    if count := int(share * scaled.shape[-1]):
-        ramp = 1 - np.hanning(2 * count)
-        scaled[..., -count:] *= ramp[:count]
-        scaled[..., :count] *= ramp[count:]
-    return scaled
-
-
-def squared_envelopes(bands: np.ndarray, length: int) -> np.ndarray:
-    """For slices of a whitened spectrum, the squared envelope at `length` instants, less the tapered ends."""
-    cut = int(TAPERED_SHARE * length)
-    analytic = fft.ifft(bands, length, norm="ortho")[..., cut : length - cut]
-    return analytic.real**2 + analytic.imag**2
-
-
-def noise_floor(power: np.ndarray, block: int) -> np.ndarray:
-    """The mean power of the noise under the lines: medians of blocks of bins, joined by straight lines."""
-    bins = power.shape[-1]
-    count = max(bins // max(block, 1), 1)
-    block = bins // count
-    blocks = power[..., : count * block].reshape(*power.shape[:-1], count, block)
-    # The power of noise is exponential, and its median is ln 2 of its mean.
-    levels = np.sort(blocks, axis=-1)[..., block // 2] / np.float32(np.log(2))
-    place = np.clip((np.arange(bins) + 0.5) / block - 0.5, 0, count - 1)
-    shares = np.maximum(1 - np.abs(place - np.arange(count)[:, None]), 0).astype(np.float32)
-    return levels @ shares + TINY
+def _unrest_db(power: np.ndarray, floor: np.ndarray, revolutions: float, width: int) -> np.ndarray:
+    """The kurtosis of a squared envelope, and the floors of its spectrum."""
+    mean = power.mean() + TINY
+    kurtosis = np.vdot(power, power) / len(power) / mean / mean / 2
+    coarse = in_blocks(power, int(len(power) / (SAMPLES_PER_PERIOD * FAST_ORDERS[1] * revolutions)))
+    lines = np.abs(fft.rfft(coarse.mean(axis=1) / mean, norm="forward")) ** 2
+    # What a bin holds in steady noise of this band's shape. The median of such bins is ln 2 of their mean.
+    shape = (floor / floor.max()) ** 2
+    steady = np.log(2) * np.mean(shape**2) / shape.mean() ** 2 / max(width, 1)
+    floors = []
+    for lowest, highest in (SLOW_ORDERS, FAST_ORDERS):
+        first = min(int(lowest * revolutions) + 1, len(lines) - 1)
+        floors.append(middle(lines[first : max(int(highest * revolutions), first) + 1]) / steady)
+    return decibels(np.array([kurtosis, *floors]))

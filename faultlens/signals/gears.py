@@ -6,8 +6,7 @@ import numpy as np
 from scipy import fft
 
 from faultlens.signals.angle import Rotation, at_steady_speed
-from faultlens.signals.demodulation import FADED_SHARE
-from faultlens.signals.envelope import faded
+from faultlens.signals.arrays import faded
 from faultlens.signals.recording import Channel
 
 LEAST_TURNS = 8
@@ -61,7 +60,7 @@ def synchronous_average(channel: Channel, shaft_hz: float, teeth: int) -> Averag
 def _rotation(channel: Channel, shaft_hz: float, teeth: int) -> Rotation:
     """The phase of the mesh's tone counts the teeth, which is finer than any stated speed."""
     duration_s = channel.duration_s
-    lines = fft.rfft(faded(channel.samples, FADED_SHARE))
+    lines = fft.rfft(faded(channel.samples))
     turns, best = shaft_hz * duration_s, (MESH_LINE, 0, 0)
     half = max(int(0.4 * turns), 2)
     for harmonic in (1, 2):

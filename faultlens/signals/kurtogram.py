@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import fft
 
-from faultlens.signals.envelope import TINY, squared_envelopes, whitened_spectrum
+from faultlens.signals.arrays import FADED_SHARE, TINY, faded
 from faultlens.signals.recording import Channel
 
 DIVISIONS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)
@@ -25,14 +25,15 @@ class KurtogramRow:
 def kurtogram(channel: Channel) -> list[KurtogramRow]:
     """Spectral kurtosis of the whitened signal in ever narrower bands, from its first million samples."""
     length = fft.prev_fast_len(min(len(channel.samples), MOST_SAMPLES), real=True)
-    spectrum = whitened_spectrum(channel.samples[None, :length])[0]
+    spectrum = fft.rfft(faded(channel.samples[:length]))
+    spectrum /= np.abs(spectrum) + TINY
     rows = []
     for count in DIVISIONS:
         width = len(spectrum) // count
         if width >= LEAST_LINES:
-            power = squared_envelopes(
-                spectrum[: count * width].reshape(count, width), fft.next_fast_len(width)
-            )
+            analytic = fft.ifft(spectrum[: count * width].reshape(count, width), fft.next_fast_len(width))
+            ends = int(FADED_SHARE * width) + 1
+            power = np.abs(analytic[:, ends:-ends]) ** 2
             kurtosis = (power**2).mean(axis=1) / (power.mean(axis=1) ** 2 + TINY) - 2
             rows.append(KurtogramRow(np.linspace(0, channel.rate_hz / 2, count + 1), kurtosis))
     return rows

@@ -7,26 +7,29 @@ from functools import cached_property
 import numpy as np
 from scipy import fft
 
-from faultlens.signals.demodulation import Demodulated, running_median
-from faultlens.signals.envelope import FLOOR_ORDERS, OVERSAMPLING, decibels
+from faultlens.signals.arrays import OVERSAMPLING, decibels, running_median
+from faultlens.signals.envelope import Envelopes
 from faultlens.signals.spectra import SPECTRUM_REVOLUTIONS, Spectrum
 
 # How far a line can lie from where its shaft's speed puts it, as a share of its order.
 PLACE_ERROR = 0.001
 # SciPy transforms four rows in about the time of one.
 WINDOWS_AT_ONCE = 4
+# The floor is the median over this many orders, or over this many independent bins if that is more.
+FLOOR_ORDERS, FLOOR_BINS = 2, 40
 ACROSS_A_LINE = np.linspace(-1, 1, 7)[:, None]
 
 
 @dataclass(frozen=True, eq=False)
 class OrderSpectra:
-    """`power` has a row for each band, and is 1 on average in noise.
+    """`power` has a row for each band. It is a multiple of the `floor`, and so 1 on average in noise.
 
     Lines are told apart if they lie `resolution` orders from each other. Each row is the mean of `averages`
     independent spectra.
     """
 
     power: np.ndarray
+    floor: np.ndarray
     bins_per_order: float
     resolution: float
     averages: float = 1
@@ -48,8 +51,10 @@ class OrderSpectra:
 
     def at(self, orders: np.ndarray) -> np.ndarray:
         """The height of each band at these orders, in decibels."""
-        bins = np.rint(np.abs(orders) * self.bins_per_order).astype(int)
-        return self.heights_db.take(bins, axis=1, mode="clip")
+        return self.heights_db.take(self.bins(orders), axis=1)
+
+    def bins(self, orders: np.ndarray) -> np.ndarray:
+        return np.minimum(np.abs(orders) * self.bins_per_order + 0.5, self.power.shape[1]).astype(int)
 
     def merged(self) -> "OrderSpectra":
         """The mean of all bands, as one."""
@@ -57,7 +62,12 @@ class OrderSpectra:
 
     @cached_property
     def _merged(self) -> "OrderSpectra":
-        return replace(self, power=self.power.mean(axis=0, keepdims=True))
+        return replace(self, power=self.power.mean(axis=0, keepdims=True), floor=self.floor[-1:])
+
+    @cached_property
+    def tallest(self) -> "OrderSpectra":
+        """At each order, the band in which the line is tallest, as one."""
+        return replace(self, power=self.power.max(axis=0, keepdims=True), floor=self.floor[-1:])
 
     def rescaled(self, ratio: float) -> "OrderSpectra":
         """In the orders of a speed that is `ratio` times as high."""
@@ -71,40 +81,23 @@ class OrderSpectra:
         """For each band, the height of the lines that should be at these orders."""
         return self.at(lines + ACROSS_A_LINE * self.width(lines)).max(axis=1)
 
-    def harmonics(self, order: float) -> np.ndarray:
-        return order * np.arange(1, self.top_order / order)
 
-    def without(self, lines: np.ndarray) -> "OrderSpectra":
-        """The lines at these orders, and the skirts that they spread, become part of the floor."""
-        lines = np.sort(lines[(lines > 0) & (lines < self.top_order)])
-        if not len(lines):
-            return self
-        widths, tops = self.width(lines), 10 ** (self.tops(lines) / 10)
-        orders, floor = self.orders, np.ones_like(self.power)
-        after = np.searchsorted(lines, orders).clip(max=len(lines) - 1)
-        for near in ((after - 1).clip(min=0), after):
-            beyond = np.maximum(np.abs(orders - lines[near]) - widths[near], 0) / self.resolution
-            skirt = (1 / (1 + (np.pi * beyond) ** 2)).astype(np.float32)
-            np.maximum(floor, tops.take(near, axis=1) * skirt, out=floor)
-        return replace(self, power=self.power / floor)
-
-
-def envelope_orders(demodulated: Demodulated, rpm: float) -> OrderSpectra:
+def envelope_orders(envelopes: Envelopes, rpm: float) -> OrderSpectra:
     """The envelope spectrum of each band. It is averaged only where a longer window would resolve no more."""
-    envelopes, revolutions = demodulated.envelopes, demodulated.duration_s * rpm / 60
-    count = envelopes.shape[1]
-    length = min(round(count * SPECTRUM_REVOLUTIONS / revolutions), count)
+    revolutions, count = envelopes.duration_s * rpm / 60, envelopes.rows.shape[1]
+    length = min(max(round(count * SPECTRUM_REVOLUTIONS / revolutions), 2), count)
     starts = np.linspace(0, count - length, math.ceil(2 * count / length - 1.25)).astype(int)
     padded = fft.next_fast_len(OVERSAMPLING * length, real=True)
-    bins = int(demodulated.top_hz * demodulated.duration_s * padded / count)
-    power = np.zeros((len(envelopes), bins), np.float32)
-    every = np.lib.stride_tricks.sliding_window_view(envelopes, length, axis=1)
+    bins = max(int(envelopes.top_hz * envelopes.duration_s * padded / count), 1)
+    power = np.zeros((len(envelopes.rows), bins), np.float32)
+    every = np.lib.stride_tricks.sliding_window_view(envelopes.rows, length, axis=1)
     for first in range(0, len(starts), WINDOWS_AT_ONCE):
         windows = every[:, starts[first : first + WINDOWS_AT_ONCE]]
         lines = fft.rfft(windows - windows.mean(axis=-1, keepdims=True), padded)[..., :bins]
         power += (np.abs(lines) ** 2).sum(axis=1)
-    bins_per_order, averages = revolutions * padded / count, count / length
-    return _over_floor(OrderSpectra(power, bins_per_order, count / length / revolutions, averages))
+    power *= 2 / length**2 / len(starts)
+    averages = count / length
+    return _over_floor(power, revolutions * padded / count, averages / revolutions, averages)
 
 
 def tone_orders(spectrum: Spectrum, rpm: float, top_order: float) -> OrderSpectra:
@@ -114,12 +107,12 @@ def tone_orders(spectrum: Spectrum, rpm: float, top_order: float) -> OrderSpectr
     # The floor never lies more than 100 dB under the tallest line, where only rounding errors are left.
     power = (amplitude / (spectrum.amplitude.max() or 1)) ** 2 + 1e-10
     resolution = 2 * spectrum.resolution_hz * 60 / rpm  # a Hann taper doubles a line's width
-    return _over_floor(OrderSpectra(power.astype(np.float32), bins_per_order, resolution))
+    return _over_floor(power.astype(np.float32), bins_per_order, resolution, 1)
 
 
-def _over_floor(spectra: OrderSpectra) -> OrderSpectra:
-    block = int(FLOOR_ORDERS * spectra.bins_per_order)
-    medians = running_median(spectra.power, block)
+def _over_floor(power: np.ndarray, bins_per_order: float, resolution: float, averages: float) -> OrderSpectra:
+    block = int(max(FLOOR_ORDERS * bins_per_order, FLOOR_BINS * OVERSAMPLING))
+    floor = running_median(power, block)
     # The median of noise lies under its mean, and less so the more spectra are averaged.
-    median_share = (1 - 1 / (9 * spectra.averages)) ** 3
-    return replace(spectra, power=spectra.power / medians * np.float32(median_share))
+    floor /= (1 - 1 / (9 * averages)) ** 3
+    return OrderSpectra(power / floor, floor, bins_per_order, resolution, averages)

@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import fft
 
-from faultlens.signals.envelope import OVERSAMPLING, TINY, EnvelopeSpectra, envelope_spectra, normalised
-from faultlens.signals.envelope_faults import REVOLUTIONS
+from faultlens.signals.arrays import OVERSAMPLING, normalised
 from faultlens.signals.recording import Channel
 from faultlens.signals.windows import HANN_BANDWIDTH
 
@@ -64,20 +63,6 @@ def mean_spectrum(channel: Channel, rpm: float | None) -> Spectrum:
     frequencies_hz = np.arange(len(power), dtype=float)
     frequencies_hz *= 1 / (padded * (1 / channel.rate_hz))
     return Spectrum(frequencies_hz, np.sqrt(power, out=power), channel.rate_hz / length)
-
-
-def mean_envelope_spectra(channel: Channel, rpm: float, top_order: float) -> EnvelopeSpectra:
-    """One window that stands for all. A longer recording is surer of each height, and no higher."""
-    length = _window_length(channel, REVOLUTIONS * 60 / rpm)
-    power, log_floor, count = np.zeros(1), np.zeros(1), 0
-    for windows in _windows(channel, length, step=length):
-        spectra = envelope_spectra(windows, channel.rate_hz, rpm, top_order)
-        power = power + spectra.power.sum(axis=0, keepdims=True)
-        # One knock must not set the floor of the whole recording.
-        log_floor = log_floor + np.log(spectra.floor + TINY).sum(axis=0, keepdims=True)
-        count += len(windows)
-    averages = len(channel.samples) / length
-    return replace(spectra, power=power / count, floor=np.exp(log_floor / count), averages=averages)
 
 
 def _window_length(channel: Channel, duration_s: float) -> int:

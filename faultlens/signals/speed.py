@@ -1,29 +1,53 @@
-"""The shaft's speed: as stated or measured, and the true one near that."""
+"""The shaft's speed: as stated or measured, and as the signal shows it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
+from faultlens.bearings import BearingOrders
+from faultlens.network import Network
 from faultlens.signals.angle import pulse_times_s, pulses_per_rev
-from faultlens.signals.interference import MAINS_TOLERANCE, is_mains
+from faultlens.signals.lines import Lines
+from faultlens.signals.mains import is_mains
 from faultlens.signals.orders import OrderSpectra
-from faultlens.signals.peaks import tallest_peaks
 from faultlens.signals.recording import Recording
+from faultlens.signals.speed_clues import SLIP, bearing_ratios, shaft_ratios, speed_clues
 from faultlens.units import conversion_factor
 
+WEIGHTS = Path(__file__).with_name("speed_weights.json")
 # An induction motor's slip at full load, were its synchronous speed stated.
 FURTHEST = 0.06
-RATIOS = np.linspace(1 - FURTHEST, 1 + FURTHEST, 1201)
-HARMONICS = np.arange(1, 7)
-# Noise reaches this less than once in 100,000 bins.
-LINE_DB = 11
-# A taller line is no surer to be the shaft's, and it may be a bearing's.
-TALLEST_DB = 20
-# Where nothing shows at 1x, a line this tall needs no harmonics to pass for the shaft's.
-LONE_LINE_DB = 30
-# The stated speed is more likely to be 1% off than 5%.
-DB_PER_PERCENT = 1.5
+# Scores are logarithms of odds. A speed gains the first for being the stated one, and loses the second
+# for each percent that it lies from that. It gains the third for lying in a drive's range.
+STATED_SCORE, SCORE_PER_PERCENT, RANGE_SCORE = 2.5, 0.3, 1.5
+LOWEST_SCORE = -10.0
 # A line of so many periods is sharp only if the speed changes by less than 1%.
 STEADY_PERIODS = 150
 SHARP_DB = 12
+HARMONICS = np.arange(1, 7)
+
+
+@dataclass(frozen=True)
+class Speed:
+    """`shown_by` says whose lines give `rpm`. If it is None, the speed is taken on trust.
+
+    `other_rpm` is the likeliest speed outside what was stated. The scores are logarithms of odds, by the
+    signal alone: `score` that of the likeliest speed inside, and `other_score` that of `other_rpm`.
+    """
+
+    rpm: float
+    shown_by: Literal["shaft", "bearing"] | None = None
+    score: float = LOWEST_SCORE
+    other_rpm: float = 0.0
+    other_score: float = LOWEST_SCORE
+
+    @property
+    def is_sure(self) -> bool:
+        """Whether the signal would show this shaft even if no speed were stated."""
+        return self.shown_by is not None and self.score > 0
 
 
 def shaft_speed(recording: Recording) -> float | None:
@@ -39,39 +63,46 @@ def shaft_speed(recording: Recording) -> float | None:
     return None
 
 
-def speed_ratio(tones: OrderSpectra, envelopes: OrderSpectra, rpm: float) -> float | None:
-    """The true speed over `rpm`; None if neither 1x nor 2x shows in the spectrum or the envelope."""
-    orders = np.outer(HARMONICS, RATIOS)
-    heights = np.array(
-        [
-            np.interp(orders, each.orders, each.heights_db[0, :-1], right=0)
-            for each in (tones, envelopes.merged())
-        ]
+def find_speed(
+    axes: Sequence[Lines],
+    stated_rpm: float | None,
+    rpm_range: tuple[float, float] | None,
+    bearings: Sequence[BearingOrders],
+) -> Speed:
+    """The likeliest speed near the stated one, or in the range. All `axes` are in orders of one speed."""
+    scale_rpm = axes[0].rpm
+    allowed = [*(rpm_range or ()), *([stated_rpm] if stated_rpm else [])]
+    lowest, highest = min(allowed) * (1 - FURTHEST) / scale_rpm, max(allowed) * (1 + FURTHEST) / scale_rpm
+    of_shaft = np.concatenate([shaft_ratios(lines, lowest, highest) for lines in axes])
+    ratios = np.concatenate([of_shaft, *(bearing_ratios(lines, bearings) for lines in axes)])
+    speed = Speed(stated_rpm or scale_rpm)
+    if not len(ratios):
+        return speed
+    is_of_bearing = np.arange(len(ratios)) >= len(of_shaft)
+    network = Network.load(WEIGHTS)
+    scores = np.max(
+        [network.scores(speed_clues(each, ratios, is_of_bearing, bearings))[:, 0] for each in axes], axis=0
     )
-    # The hum of the mains lies just above the harmonics of an induction motor, and must not pull them up.
-    # So a line there counts for no more than 1x does.
-    hums = is_mains(orders * rpm / 60, tones.resolution * rpm / 60) & (np.abs(RATIOS - 1) > MAINS_TOLERANCE)
-    hums[0] = False
-    shown = heights[:, :1].clip(min=LINE_DB - 1)
-    heights = np.where(hums, np.minimum(heights, shown), heights)
-    # The envelope has lines of many other parts, so it decides only if the spectrum has no clear 1x.
-    used = heights[:1] if heights[0, 0].max() >= TALLEST_DB else heights
-    # A bearing's lines can lie beside 3x and 4x, so these only help to choose.
-    shows = used[:, :2].max(axis=(0, 1)) >= LINE_DB
-    capped = np.minimum(used, TALLEST_DB + 0.1 * (used - TALLEST_DB))
-    scores = (capped / HARMONICS[:, None]).sum(axis=(0, 1)) - 100 * DB_PER_PERCENT * np.abs(RATIOS - 1)
-    best = int(np.where(shows, scores, -np.inf).argmax())
-    # A maximum at the end of the range is the flank of something outside it.
-    if not shows[best] or best in (0, len(RATIOS) - 1):
-        return None
-    # The top of the first lines, and then the finer one of all.
-    for lines, reach in (
-        (used[:, :2], min(tones.resolution, 0.025)),
-        (heights, min(tones.resolution / 20, 0.002)),
-    ):
-        near = np.flatnonzero(np.abs(RATIOS - RATIOS[best]) <= reach)
-        best = int(near[(10 ** (lines[..., near] / 20)).sum(axis=(0, 1)).argmax()])
-    return float(RATIOS[best])
+    speeds_rpm, is_inside = ratios * scale_rpm, (ratios > lowest) & (ratios < highest)
+
+    gains = np.full(len(ratios), RANGE_SCORE if rpm_range else -np.inf)
+    if stated_rpm:
+        near = STATED_SCORE - SCORE_PER_PERCENT * 100 * np.abs(speeds_rpm / stated_rpm - 1)
+        # A race's lines must not pull a stated speed to where they fit it.
+        gains = np.maximum(gains, np.where(is_of_bearing, -np.inf, near))
+    totals = np.where(is_inside, scores + gains, -np.inf)
+    if totals[best := totals.argmax()] > 0:
+        # The shaft's own lines are more exact than those of a bearing, which slips.
+        exact = np.where(~is_of_bearing & (np.abs(ratios / ratios[best] - 1) < SLIP), totals, -np.inf)
+        best = exact.argmax() if exact.max() > 0 else best
+        speed = Speed(round(float(speeds_rpm[best]), 6), "bearing" if is_of_bearing[best] else "shaft")
+    outside = np.where(is_inside, LOWEST_SCORE, scores)
+    return replace(
+        speed,
+        score=float(scores[is_inside].max(initial=LOWEST_SCORE)),
+        other_rpm=float(speeds_rpm[outside.argmax()]),
+        other_score=float(outside.max()),
+    )
 
 
 def is_steady(tones: OrderSpectra, rpm: float) -> bool:
@@ -80,25 +111,3 @@ def is_steady(tones: OrderSpectra, rpm: float) -> bool:
     orders = orders[~is_mains(orders * rpm / 60, tones.resolution * rpm / 60)]
     beside = orders + tones.resolution * np.array([-2, -1.5, -1.2, 1.2, 1.5, 2])[:, None]
     return bool((tones.tops(orders)[0] > tones.at(beside)[0].max(axis=0).clip(3) + SHARP_DB).any())
-
-
-def other_speed(tones: OrderSpectra, rpm: float, explained: np.ndarray) -> float | None:
-    """The order of a line that looks more like the shaft's than 1x does: tall, and with harmonics."""
-    own_db = tones.tops(np.ones(1))[0, 0]
-    peaks = tallest_peaks(tones.heights_db[0], TALLEST_DB, apart=tones.resolution * tones.bins_per_order)
-    for order in np.sort(peaks) / tones.bins_per_order:
-        if (
-            not 0.2 < order < 4.2
-            or is_mains(order * rpm / 60)
-            or (np.abs(explained / order - 1) < 0.02).any()
-        ):
-            continue
-        # At half or a third of the stated speed, a shaft has a harmonic at 1x.
-        takes_1x = any(abs(multiple * order - 1) < 0.02 for multiple in (2, 3))
-        heights_db = tones.tops(order * HARMONICS[:3])[0]
-        is_like_a_shaft = heights_db[1:].min() > LINE_DB or (
-            own_db < LINE_DB and heights_db[0] > LONE_LINE_DB
-        )
-        if is_like_a_shaft and (own_db < LINE_DB or (takes_1x and heights_db[0] > own_db - 6)):
-            return float(order)
-    return None

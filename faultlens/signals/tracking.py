@@ -11,8 +11,8 @@ import numpy as np
 from scipy import fft, ndimage
 
 from faultlens.signals.angle import Rotation
-from faultlens.signals.demodulation import SAMPLES_PER_PERIOD, Demodulated
-from faultlens.signals.envelope import TINY
+from faultlens.signals.arrays import TINY
+from faultlens.signals.envelope import SAMPLES_PER_PERIOD, Envelopes
 
 TOP_ORDER = 24
 LOWEST_ORDER = 0.4
@@ -51,12 +51,12 @@ class Track:
     is_lost: bool = False
 
 
-def track_speed(demodulated: Demodulated, rpm: float) -> Track:
-    revolutions = demodulated.duration_s * rpm / 60
-    guides, moving = _guides(demodulated, revolutions)
+def track_speed(envelopes: Envelopes, rpm: float) -> Track:
+    revolutions = envelopes.duration_s * rpm / 60
+    guides, moving = _guides(envelopes, revolutions)
     if not _may_change(guides, moving, revolutions):
         return Track()
-    time_s = np.linspace(0, demodulated.duration_s, guides.shape[1] + 1)
+    time_s = np.linspace(0, envelopes.duration_s, guides.shape[1] + 1)
     steady = turns = time_s * rpm / 60
     block_gains: list[float] = []
     for block, scale in ROUNDS:
@@ -70,7 +70,7 @@ def track_speed(demodulated: Demodulated, rpm: float) -> Track:
     for reach in REACHES:
         turns = _polished(guides, turns, reach)
     step = max(int(len(turns) / revolutions * np.clip(revolutions / 100, 1, 8)), 1)
-    rotation = Rotation(time_s[::step], turns[::step]).between(0, demodulated.duration_s)
+    rotation = Rotation(time_s[::step], turns[::step]).between(0, envelopes.duration_s)
 
     judged = moving if rotation.change > WIDE_CHANGE else guides
     gain = _line_power(_by_angle(judged, turns), revolutions) / _line_power(judged, revolutions)
@@ -79,12 +79,12 @@ def track_speed(demodulated: Demodulated, rpm: float) -> Track:
     return Track(is_lost=block_gains[0] > LEAST_BLOCK_GAIN and rotation.change > WIDE_CHANGE)
 
 
-def _guides(demodulated: Demodulated, revolutions: float) -> tuple[np.ndarray, np.ndarray]:
+def _guides(envelopes: Envelopes, revolutions: float) -> tuple[np.ndarray, np.ndarray]:
     """The tones and the envelope, each with every order about as loud as the next.
 
     The second pair lacks the lines that stay in place, as those of the mains do while the speed changes.
     """
-    lines = fft.rfft([demodulated.tones, demodulated.envelopes.mean(axis=0)])
+    lines = fft.rfft([envelopes.tones, envelopes.rows[-1]])
     kept = int(TOP_ORDER * revolutions)
     lines = lines[:, :kept]
     lines[:, : int(LOWEST_ORDER * revolutions)] = 0

@@ -16,7 +16,7 @@ from faultlens.errors import InputError
 from faultlens.inspection import apply_rules
 from faultlens.inspection.rules.level import too_high
 from faultlens.monitoring import Observation, Opinion, Sensor, measure
-from faultlens.monitoring.observation import UNSEEN, overall
+from faultlens.monitoring.observation import NOTHING_JUDGED, UNSEEN, overall
 from faultlens.plain import from_plain
 from faultlens.plant import Plant, PointFacts
 from faultlens.signals.curves import curves_of
@@ -74,11 +74,14 @@ def examine(
         measurement = Measurement(reading.recording(content, plant))
         inspection = apply_rules(measurement)
         observation = measure(measurement, inspection)
-        shown = {"plots": curves_of(measurement, inspection.channel), "inspection": inspection.to_dict()}
+        shown = {
+            "plots": curves_of(measurement, inspection.envelope(measurement)),
+            "inspection": inspection.to_dict(),
+        }
         plots = zlib.compress(to_json(shown, inf_nan_mode="null"), 1)
     else:
         observation = _graded_again(earlier.observation, facts) or Observation(
-            stated.rpm, 1, (Sensor(UNSEEN),)
+            stated.rpm, 1, (Sensor(UNSEEN),), not_judged=NOTHING_JUDGED
         )
 
     answers, opinions, remarks = {}, [], [*observation.notices] * bool(measurement)

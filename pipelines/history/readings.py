@@ -97,6 +97,7 @@ class Stored:
             "velocity_mm_s": observed and observed.loudest.velocity_mm_s,
             "acceleration_g": reading.values.get("acceleration_g"),
             "zone": observed and observed.loudest.zone,
+            "not_judged": list(observed.not_judged) if observed else [],
             "has_signal": self.has_signal,
             "finding": self.finding and vars(self.finding),
         }

@@ -36,8 +36,8 @@ def fault_figure(sign: Sign, measurement: Measurement) -> Figure:
 
 
 def _envelope(axes: Axes, measured: MeasuredChannel, lines_hz: tuple[float, ...]) -> None:
-    assert measured.impacts
-    envelope = measured.impacts.envelope(lines_hz[0] * 60 / measured.rpm)
+    assert measured.lines
+    envelope = measured.lines.shown(lines_hz[0] * 60 / measured.rpm)
     hz = envelope.orders * measured.rpm / 60
     axes.plot(hz, envelope.height_db, color=INK, linewidth=0.7)
     axes.set(

@@ -104,7 +104,7 @@ def _details(inspection: Inspection, measurement: Measurement) -> Details:
     measured = (
         measurement.currents[0] if inspection.channel is None else measurement.channels[inspection.channel]
     )
-    channel, envelope, spectrum = measured.channel, measured.envelope, measured.spectrum
+    channel, envelope, spectrum = measured.channel, inspection.envelope(measurement), measured.spectrum
     return Details(
         inspection,
         channel,

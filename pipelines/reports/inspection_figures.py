@@ -4,20 +4,20 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from faultlens.inspection import Inspection
-from faultlens.signals.envelope_combs import HARMONICS
-from faultlens.signals.impacts import Envelope
 from faultlens.signals.kurtogram import KurtogramRow
+from faultlens.signals.lines import ShownEnvelope
 from faultlens.signals.recording import Channel
 from faultlens.signals.spectra import Spectrum
 from pipelines.reports.page import COLOURS, INK, new_figure
 
 MARKS = {"outer": "BPFO", "inner": "BPFI", "ball": "2 x BSF", "cage": "FTF"}
+HARMONICS = np.arange(1, 4)
 MOST_POINTS = 3000
 CLOSE_UP_REVOLUTIONS = 5
 CLOSE_UP_ORDERS = 12
 
 
-def envelope_figure(envelope: Envelope, inspection: Inspection) -> Figure:
+def envelope_figure(envelope: ShownEnvelope, inspection: Inspection) -> Figure:
     figure = new_figure(height_in=3.4)
     axes = figure.subplots()
     last = min(
@@ -48,7 +48,7 @@ def envelope_figure(envelope: Envelope, inspection: Inspection) -> Figure:
     return figure
 
 
-def band_figure(rows: list[KurtogramRow], envelope: Envelope) -> Figure:
+def band_figure(rows: list[KurtogramRow], envelope: ShownEnvelope) -> Figure:
     figure = new_figure(height_in=3)
     used, axes = figure.subplots(2, sharex=True, height_ratios=(1, 9))
     for low_hz, high_hz in envelope.bands_hz:

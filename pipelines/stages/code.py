@@ -22,6 +22,7 @@ WHOLE_FOLDERS = {
     "faultlens.inspection.rules": "faultlens/inspection/rules",
     "faultlens.plant.parts": "faultlens/plant/parts",
 }
+DATA_FILES = ("templates/*.html", "*weights.json")
 
 
 def run(workspace: Workspace) -> None:
@@ -32,7 +33,7 @@ def run(workspace: Workspace) -> None:
 
 
 def fingerprint(module: str) -> str:
-    """Covers the module, all of faultlens that it imports, even inside functions, and their templates."""
+    """Covers the module, all of faultlens that it imports, even inside functions, and their data files."""
     digest = hashlib.sha256()
     for file in sorted(sources(module)):
         digest.update(file.read_bytes())
@@ -51,7 +52,7 @@ def sources(module: str) -> set[Path]:
                     f"{folder}/{each.stem}".replace("/", ".") for each in (SOURCE / folder).glob("*.py")
                 ]
     folders = {file.parent for file in files}
-    return files | {page for folder in folders for page in folder.glob("templates/*.html")}
+    return files | {file for folder in folders for data in DATA_FILES for file in folder.glob(data)}
 
 
 @cache

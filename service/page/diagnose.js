@@ -8,7 +8,7 @@ import { faultCards } from "./faults.js";
 import { AXES, LABELS, field, form, formData, valuesOf } from "./forms.js";
 import { startRoute } from "./route.js";
 import { signalCards } from "./spectra.js";
-import { condition, figure, joined, level } from "./words.js";
+import { condition, figure, joined, level, notJudged } from "./words.js";
 
 const RULES = "";
 const METHOD = "faultlens.method";
@@ -92,10 +92,11 @@ function diagnoses({ diagnoses: all, ids }, model) {
 
 function inspection(answer) {
   const { source, asset, title, verdict, faults, remarks, found_rpm, stated_rpm, velocity_mm_s, zone } = answer.inspection;
-  const speed = found_rpm ? `${figure(found_rpm)} rpm found, ${figure(stated_rpm)} stated` : `${figure(stated_rpm)} rpm`;
+  const speed = found_rpm ? `${figure(found_rpm)} rpm found${stated_rpm ? `, ${figure(stated_rpm)} stated` : ""}` : stated_rpm !== null && `${figure(stated_rpm)} rpm`;
   return [
     faults.length ? faultCards(faults) : el(`section.banner.fault.${verdict === "inconclusive" ? "warning" : "good"}`, el("h2", title)),
     el("p.note", joined(asset, source, speed, velocity_mm_s && `${level(velocity_mm_s)} mm/s, zone ${zone}`)),
+    notJudged(answer.inspection),
     bullets(remarks),
     signalCards({ ...answer, point: answer.inspection.point }),
   ];

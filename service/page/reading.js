@@ -7,7 +7,7 @@ import { answerCards, statusBadge } from "./faults.js";
 import { findingCard } from "./finding.js";
 import { AXES, ask, field } from "./forms.js";
 import { signalCards } from "./spectra.js";
-import { figure, joined, level, place, when } from "./words.js";
+import { figure, joined, level, notJudged, place, when } from "./words.js";
 
 const NUMBERS = ["rpm", "load", "sample_rate_hz"];
 
@@ -29,6 +29,7 @@ export async function readingView(id) {
     ),
     answerCards(reading),
     reading.forecast && el("p.banner", reading.forecast.text),
+    notJudged(reading),
     bullets(reading.remarks),
     el("div.row", button("Correct this reading", () => correct(reading)), button("Remove this reading", remove)),
     reading.plots && signalCards(reading, reading.has_signal && reading.id),

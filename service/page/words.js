@@ -18,6 +18,9 @@ export function age(time) {
   return `${days < 90 ? counted(days, "day") : counted(Math.round(days / 30.4), "month")} ago`;
 }
 
+/** A reading that an earlier release judged has no such list. */
+export const notJudged = ({ not_judged }) => (not_judged?.length ? el("p.note", `Not judged: ${not_judged.join(", ")}.`) : null);
+
 export const spaced = (name) => name.replaceAll("_", " ");
 export const joined = (...parts) => parts.flat().filter(Boolean).join(" · ");
 

@@ -72,7 +72,7 @@ def show_diagnosis(id: str, request: Request) -> Response:
         measurement, inspection = Measurement(signal), None
         with suppress(InputError):  # it has no vibration channel, or no speed
             inspection = inspect_recording(measurement)
-        drawn["plots"] = curves_of(measurement, inspection.channel if inspection else None)
+        drawn["plots"] = curves_of(measurement, inspection.envelope(measurement) if inspection else None)
         drawn["inspection"] = inspection and inspection.to_dict()
     obstacle = confirming.obstacle(site.history, stored, logged.name) if logged.finding else None
     return json_response(shown(logged) | drawn | {"not_for_training": obstacle})

@@ -47,5 +47,8 @@ def _respond(site: Site, signal: signals.Signal, with_plots: bool) -> Response:
     }
     found: dict[str, object] = {"inspection": about | inspection.to_dict()}
     if with_plots:
-        found |= {"plots": curves_of(measurement, inspection.channel), "frequencies": facts.frequencies}
+        found |= {
+            "plots": curves_of(measurement, inspection.envelope(measurement)),
+            "frequencies": facts.frequencies,
+        }
     return json_response(found)

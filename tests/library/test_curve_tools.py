@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy import signal
 
+from faultlens.signals.arrays import running_median
 from faultlens.signals.combs import Pattern
-from faultlens.signals.demodulation import running_median
 from faultlens.signals.orders import OrderSpectra
 from faultlens.signals.peaks import tallest_peaks
 from faultlens.signals.recording import Channel
@@ -39,7 +39,7 @@ def test_the_running_median_joins_the_medians_of_blocks(length, block):
 
 @pytest.mark.parametrize("ignored", [0, 1, 2])
 def test_a_comb_is_as_high_as_its_lines_without_the_tallest(ignored):
-    spectra = OrderSpectra(np.random.default_rng(0).exponential(3, (1, 200)), 10, 0.1)
+    spectra = OrderSpectra(np.random.default_rng(0).exponential(3, (1, 200)), np.ones((1, 200)), 10, 0.1)
     lines = sorted(10 * np.log10(max(spectra.power[0, 31 * k], 0.5)) for k in range(1, 6))
     height_db = Pattern(5, ignored).heights_db(spectra, np.array([3.1]))
     assert height_db.item() == pytest.approx(np.mean(lines[: 5 - ignored]))

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from faultlens.signals.envelope_faults import comb_near
 from scipy.io import loadmat
 from scipy.signal import fftconvolve, resample_poly
 
@@ -13,7 +14,6 @@ from faultlens.errors import InputError
 from faultlens.features.envelope import ENVELOPE_FEATURES, envelope_features
 from faultlens.inspection import inspect, inspect_recording
 from faultlens.signals.envelope import envelope_spectra
-from faultlens.signals.envelope_faults import comb_near
 from faultlens.signals.kurtogram import kurtogram
 from faultlens.signals.measurement import Measurement
 from faultlens.signals.recording import Channel, Recording

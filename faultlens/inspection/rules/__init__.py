@@ -15,18 +15,16 @@ Rule = Callable[[Measurement, Sequence[Sign]], Iterable[Sign | Remark]]
 MODULES = (
     "sensor",
     "bearing",
-    "worn_bearing",
-    "unknown_bearing",
-    "rolling_element",
     "looseness",
     "gear",
     "lubrication",
     "misalignment",
     "imbalance",
     "level",
-    "impacts",
+    "speed",
+    "reach",
+    "unexplained",
     "stator",
     "rotor_bar",
-    "speed",
 )
 RULES: list[Rule] = [import_module(f"{__name__}.{name}").check for name in MODULES]

@@ -1,106 +1,159 @@
-"""Damage to a race, a rolling element or the cage: impacts that repeat at one of the bearing's orders."""
+"""Damage to a bearing. The scorer says how sure it is, and the size of the impacts how urgent."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from scipy import ndimage
 
 from faultlens.faults import Priority
-from faultlens.inspection.bearing_words import BURSTS, CLEAR_DB, MARKED_HARMONICS, component, lines_of
-from faultlens.inspection.levels import late_priority
-from faultlens.inspection.results import Doubt, Remark, Sign, sign
-from faultlens.signals.bearing_lines import FEW, is_unusual
-from faultlens.signals.impacts import Impacts, Suspect
+from faultlens.inspection import limits
+from faultlens.inspection.bearing_evidence import (
+    MARKED_HARMONICS,
+    how_sure,
+    nearest_geometry,
+    rounded,
+    shows_in_bursts,
+    shows_in_tones,
+    what_is_seen,
+)
+from faultlens.inspection.coverage import axes_with_lines
+from faultlens.inspection.levels import priority_of
+from faultlens.inspection.results import Doubt, Plot, Remark, Sign, sign
+from faultlens.signals.impacts import impact_peak
 from faultlens.signals.measurement import MeasuredChannel, Measurement
 from faultlens.units import conversion_factor
+from faultlens.weighing import ELEMENTS, PARTS, Family, weigh
 
-# A second fault must be this clear, as the first one's lines leave traces.
-SECOND_DB = 4.0
-# Impacts of this size come from a large spall or a crack.
-VIOLENT_G = 15
-ELEMENTS = ("ball", "cage")
+# The name of the fault if the damage is likely, but its part is not.
+ANY_PART = "bearing"
 
 
 def check(measurement: Measurement, earlier: Sequence[Sign]) -> Iterator[Sign | Remark]:
-    for bearing in measurement.recording.bearings.values():
-        if bearing.is_bsf_doubled and measurement.vibration:
+    recording = measurement.recording
+    if recording.facts.has_only_sleeves and not recording.bearings:
+        return
+    if measurement.vibration:
+        yield from _notes(measurement)
+    # The surest axis comes first, so that it is the one that is shown.
+    for measured in sorted(axes_with_lines(measurement, earlier), key=lambda each: -weigh(each).worst.damage):
+        yield from _judged(measured)
+
+
+def _notes(measurement: Measurement) -> Iterator[Remark]:
+    for name, bearing in measurement.recording.bearings.items():
+        if bearing.is_bsf_doubled:
             yield Remark(
                 f"The BSF of {bearing.bsf:g} is too high for these race orders, so it is taken as 2 x BSF."
             )
-    axes = [(each, each.impacts) for each in measurement.vibration if each.impacts and each.impacts.suspects]
-    # The axis with the tallest lines comes first, so that it is the one that is shown.
-    for measured, impacts in sorted(axes, key=lambda axis: -axis[1].suspects[0].margin_db):
-        named: list[Suspect] = []
-        for suspect in impacts.suspects:
-            if objection := _objection(measured, impacts, suspect):
-                yield Doubt(f"{lines_of(impacts, suspect)} {objection}", measured.channel.direction)
-            elif not named or _is_second_fault(suspect, named):
-                named.append(suspect)
-                yield _sign(measured, impacts, suspect)
+        if bearing.is_estimated:
+            yield Remark(
+                f"The orders of {f'the bearing {name}' if name else 'this bearing'} are estimated from "
+                "its name. "
+                "Those of the maker's data sheet make the answer surer."
+            )
+    for name in measurement.recording.facts.unknown_bearings:
+        yield Remark(
+            f"The bearing {name!r} is not known, so a fault in it can only be named as probable. "
+            "Give its orders from the maker's data sheet."
+        )
 
 
-def _is_second_fault(suspect: Suspect, named: Sequence[Suspect]) -> bool:
-    """A damaged element travels with the cage, and raises its lines too."""
-    is_same = suspect.fault in ELEMENTS and any(
-        each.bearing == suspect.bearing and each.fault in ELEMENTS for each in named
+def _judged(measured: MeasuredChannel) -> Iterator[Sign | Remark]:
+    weighing = weigh(measured)
+    named = [part for part in PARTS if weighing.probability(part) >= limits.NAMED]
+    if set(ELEMENTS) <= set(named):  # they are one fault
+        named.remove("cage")
+    for part in sorted(named, key=lambda each: -weighing.likeliest(each).depth_db):
+        yield _finding(measured, weighing.likeliest(part), part)
+    if not named and weighing.worst.damage >= limits.DOUBTED:
+        yield _finding(measured, weighing.worst, ANY_PART)
+
+
+def _finding(measured: MeasuredChannel, family: Family, name: str) -> Sign | Remark:
+    part = max(PARTS, key=family.probability) if name == ANY_PART else name
+    probability = family.damage if name == ANY_PART else family.probability(part)
+    parts = PARTS if name == ANY_PART else ELEMENTS if part in ELEMENTS else (part,)
+    peak_g, tones_mm_s = _peak_g(measured, family), _tones_mm_s(measured, family, part)
+    priority = _priority(measured, family, peak_g, tones_mm_s)
+
+    said = [what_is_seen(measured, family, part)]
+    if tones_mm_s:
+        said.append(f"Its tones make up {tones_mm_s:.2g} mm/s, so the damage is advanced.")
+    elif peak_g is not None:
+        said.append(f"The impacts reach {peak_g:.2g} g.")
+    axis = measured.channel.direction
+    if priority is None:
+        said.append("That is faint, and sound bearings show as much: see whether it grows.")
+        return Remark(" ".join(said), axis)
+    said.append(how_sure(family, probability, parts))
+    if probability < limits.NAMED:
+        said.append(
+            "That is too low to name a fault, and too high to call the bearing sound: measure again, for "
+            "longer."
+        )
+        return Doubt(" ".join(said), axis)
+
+    bearing, geometry = nearest_geometry(measured, family, family.candidate.part or part)
+    if name == ANY_PART:
+        said.append("The damaged part cannot be told.")
+    elif name == "cage":
+        said.append("A damaged ball or roller often shows only at this order too.")
+    if not geometry:
+        said.append(
+            "The bearing's orders are not known, so this is only probable: compare with its data sheet."
+        )
+    plot: Plot = (
+        "waveform" if shows_in_bursts(family, part) else "spectrum" if shows_in_tones(family) else "envelope"
     )
-    return suspect.margin_db > SECOND_DB and not is_same
-
-
-def _objection(measured: MeasuredChannel, impacts: Impacts, suspect: Suspect) -> str:
-    """What else would make the same lines."""
-    order = suspect.comb.order
-    if suspect.fault != "cage":
-        if (source := impacts.source_of(order)) and not source.is_slow:
-            return f"That is also a multiple of {source.name}. Record for longer, or at another speed."
-        if (impacts.knock or impacts.geared_knock) and suspect.margin_db < CLEAR_DB:
-            return "But something knocks, and may have left these lines."
-    if other := measured.other_speed:
-        bearing = impacts.recording.bearings[suspect.bearing]
-        ratios = order / other / np.array([1, bearing.bpfo, bearing.bpfi, bearing.strikes["ball"]])
-        if (np.abs(ratios - np.rint(ratios)) < 0.02 * np.minimum(ratios, 3)).any():
-            return "But the stated speed is in doubt, and at the other speed they would mean something else."
-    return ""
-
-
-def _sign(measured: MeasuredChannel, impacts: Impacts, suspect: Suspect) -> Sign:
-    name, evidence, velocity_mm_s = suspect.fault, lines_of(impacts, suspect), 0.0
-    priority: Priority = "plan" if suspect.margin_db > CLEAR_DB else "watch"
-    if name == "outer" and _is_faint(impacts, suspect) and measured.erratic.has_bursts:
-        evidence = f"{BURSTS} {evidence} So the outer race may be damaged too."
-        return sign(measured, "ball", priority, evidence, "waveform", component=component(suspect.bearing))
-    if name == "cage":
-        evidence += " A damaged ball or roller often shows only at this order too."
-    if (tones := measured.defect_tones) and tones.fault == name:
-        priority, velocity_mm_s = late_priority(measured, tones.velocity_mm_s), tones.velocity_mm_s
-        evidence += f" Its tones make up {velocity_mm_s:.2g} mm/s, so the damage is advanced."
-    if priority == "plan" and (peak_g := _peak_g(measured)) > VIOLENT_G:
-        evidence += f" The impacts reach {peak_g:.0f} g."
-        priority = "urgent"
-    lines_hz = suspect.comb.order * impacts.rpm / 60 * MARKED_HARMONICS
     return sign(
         measured,
         name,
         priority,
-        evidence,
-        "envelope",
-        lines_hz,
-        component=component(suspect.bearing),
-        velocity_mm_s=velocity_mm_s,
+        " ".join(said),
+        plot,
+        () if plot == "waveform" else family.order * measured.rpm / 60 * MARKED_HARMONICS,
+        component=f"bearing {bearing}".strip(),
+        velocity_mm_s=tones_mm_s,
+        probability=rounded(probability),
     )
 
 
-def _is_faint(impacts: Impacts, suspect: Suspect) -> bool:
-    """Too low for the lines of impacts that are loud enough to raise the floor."""
-    few = {FEW: impacts.combs[suspect.bearing, suspect.fault][FEW]}
-    return suspect.margin_db < 2 * CLEAR_DB and not is_unusual(impacts.spectra, few, suspect.fault)
+def _priority(
+    measured: MeasuredChannel, family: Family, peak_g: float | None, tones_mm_s: float
+) -> Priority | None:
+    """By size alone. It is None for faint lines on a quiet machine."""
+    if tones_mm_s:
+        total_mm_s = measured.velocity_mm_s or 0
+        # A bearing whose tones shake the whole machine over its limit has little life left.
+        if tones_mm_s > limits.MAIN_SHARE * total_mm_s and priority_of(measured, total_mm_s):
+            return "urgent"
+    is_deep = family.depth_db > limits.DEEP_DB
+    if peak_g is None:  # the bearing's own noise is then the only measure
+        return "plan" if is_deep else "watch"
+    if peak_g > limits.VIOLENT_G:
+        return "urgent"
+    if tones_mm_s or (is_deep and peak_g > limits.at_speed(limits.HARSH_G, measured.rpm)):
+        return "plan"
+    return "watch" if is_deep or peak_g > limits.at_speed(limits.FAINT_G, measured.rpm) else None
 
 
-def _peak_g(measured: MeasuredChannel) -> float:
-    """What the impacts reach in most stretches of three revolutions. One knock does not count."""
-    samples = measured.steady.samples
-    count = max(int(measured.steady.duration_s * measured.rpm / 60 / 3), 1)
-    # Taking off the mean of each two dozen samples leaves out the shaft's own tones.
-    stretches = samples[: len(samples) // count * count].reshape(count, -1).astype(float)
-    peaks = np.abs(stretches - ndimage.uniform_filter1d(stretches, 24)).max(axis=1)
-    return float(np.median(peaks)) * (conversion_factor(measured.channel.unit or "", "g") or 0)
+def _peak_g(measured: MeasuredChannel, family: Family) -> float | None:
+    """None unless the unit is an acceleration."""
+    assert measured.lines
+    to_g = conversion_factor(measured.channel.unit or "", "g")
+    return to_g and to_g * impact_peak(
+        measured.steady, measured.lines.bands.edges_hz[family.band, 0], measured.rpm
+    )
+
+
+def _tones_mm_s(measured: MeasuredChannel, family: Family, part: str) -> float:
+    """The velocity of a race's own tones, if they are those of advanced damage. Otherwise it is 0."""
+    assert measured.lines
+    orders = family.order * MARKED_HARMONICS
+    if part in ELEMENTS or np.sort(measured.lines.tones.tops(orders[:4])[0])[1] < limits.WORN_TONE_DB:
+        return 0.0
+    orders = np.concatenate([orders - 1, orders, orders + 1]) if part == "inner" else orders
+    # Lines that cannot be told from the shaft's are not the bearing's alone.
+    own_mm_s = measured.velocity_at(
+        orders[np.abs(orders - np.rint(orders)) > measured.lines.tones.resolution]
+    )
+    return own_mm_s if own_mm_s > limits.WORN_MM_S else 0.0

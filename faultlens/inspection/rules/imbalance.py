@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from faultlens.inspection.levels import cause, graded_axes, signs_on
+from faultlens.inspection.coverage import has_scale, signs_on
+from faultlens.inspection.levels import cause, graded_axes
 from faultlens.inspection.results import Sign
 from faultlens.signals.measurement import Measurement
 
@@ -24,7 +25,7 @@ def check(measurement: Measurement, earlier: Sequence[Sign]) -> Iterator[Sign]:
         (each.velocity_mm_s for each in earlier if each.fault.name == "misalignment"), default=0
     )
     for measured in graded_axes(measurement):
-        if not measured.rpm:
+        if not has_scale(measurement):
             continue
         taken_hz = [
             hz for each in signs_on(measured, earlier, "looseness", "misalignment") for hz in each.lines_hz

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from faultlens.inspection.levels import cause, graded_axes, signs_on, unclaimed
+from faultlens.inspection import limits
+from faultlens.inspection.coverage import has_scale, signs_on
+from faultlens.inspection.levels import cause, graded_axes, unclaimed
 from faultlens.inspection.results import Sign
-from faultlens.signals.interference import MAINS_HZ, MAINS_TOLERANCE
+from faultlens.signals.mains import MAINS_HZ, MAINS_TOLERANCE
 from faultlens.signals.measurement import MeasuredChannel, Measurement
 
 AXIAL = "a"
-MOST_OF_1X = 0.75
 ADVICE = (
     "A bent shaft or a cocked bearing can look the same. With misalignment, the phase turns by about 180 "
     "degrees across the coupling."
@@ -23,7 +24,7 @@ def check(measurement: Measurement, earlier: Sequence[Sign]) -> Iterator[Sign]:
         (each.velocity_at(1) for each in measurement.vibration if each.channel.direction != AXIAL), default=0
     )
     for measured in graded_axes(measurement):
-        if not measured.rpm or signs_on(measured, earlier, "looseness"):
+        if not has_scale(measurement) or signs_on(measured, earlier, "looseness"):
             continue
         orders = unclaimed(measured, np.array([2.0, 3.0, 4.0]))
         once, twice, thrice = (measured.velocity_at(order) for order in (1, 2, 3))
@@ -34,7 +35,7 @@ def check(measurement: Measurement, earlier: Sequence[Sign]) -> Iterator[Sign]:
             yield from cause(measured, "misalignment", np.append(1, orders), pattern, ADVICE)
         elif has_2x:
             # Where 2x is this tall, the same force also makes 1x.
-            orders = np.append(1, orders) if twice > MOST_OF_1X * once else orders
+            orders = np.append(1, orders) if twice > limits.MISALIGNED_2X * once else orders
             pattern = (
                 f"The vibration is at twice the shaft's speed (2x, {measured.rpm / 30:.1f} Hz) and the "
                 "harmonics beside it"

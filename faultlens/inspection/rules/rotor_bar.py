@@ -4,20 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from faultlens.faults import Priority
+from faultlens.inspection import limits
 from faultlens.inspection.results import Doubt, Remark, Sign, sign
 from faultlens.plant.machine import MOST_SLIP
 from faultlens.signals.currents import Supply
 from faultlens.signals.measurement import Measurement
 from faultlens.signals.peaks import tallest_peaks
 
-# The lower sideband against the supply's tone, as motor testers commonly grade it.
-LIMITS_DB: tuple[tuple[float, Priority], ...] = ((-35, "urgent"), (-42, "plan"), (-48, "watch"))
-OVER_FLOOR_DB = 12
-# A sideband that the amplitude has so little part in comes from a wandering frequency.
-SWELL_DB = -14
-# A swinging load gives two equal sidebands. The bars' lower one is taller.
-LOPSIDED_DB = 3
 # Of the slip, and of the speed.
 SLIP_TOLERANCE, SPEED_TOLERANCE = 0.08, 0.001
 
@@ -34,11 +27,13 @@ def check(measurement: Measurement, earlier: Sequence[Sign]) -> Iterator[Sign | 
     pole_pass_hz, lines = _pole_pass_hz(measurement, supply), supply.sidebands
     if pole_pass_hz is None:
         yield unjudged(
-            "The rotor bars are not judged: that takes the speed of an induction motor under load."
+            "The rotor bars are not judged: that takes the speed of an induction motor under load.",
+            not_judged=("rotor",),
         )
     elif pole_pass_hz < lines.resolution_hz:
         yield unjudged(
-            f"The rotor bars are not judged: at this slip, record {6 / pole_pass_hz:.2g} s or more."
+            f"The rotor bars are not judged: at this slip, record {6 / pole_pass_hz:.2g} s or more.",
+            not_judged=("rotor",),
         )
     if (peaks := _peaks(supply)).size == 0:
         return
@@ -57,9 +52,10 @@ def check(measurement: Measurement, earlier: Sequence[Sign]) -> Iterator[Sign | 
         f"{lower_db:.0f} and {upper_db:.0f} dB."
     )
     if fitting:
-        priority = next(priority for limit, priority in LIMITS_DB if lower_db > limit)
+        priority = next(priority for limit, priority in limits.ROTOR_BAR_DB if lower_db > limit)
         evidence = (
-            f"{seen} That is twice the slip frequency, and counts from {LIMITS_DB[-1][0]} dB. A load that "
+            f"{seen} That is twice the slip frequency, and counts from {limits.ROTOR_BAR_DB[-1][0]} dB. A "
+            "load that "
             "swings at just this rate can look the same: the bars' sidebands move away from the supply as "
             "the load rises."
         )
@@ -73,10 +69,11 @@ def check(measurement: Measurement, earlier: Sequence[Sign]) -> Iterator[Sign | 
             lines_hz,
             component="the motor",
         )
-    elif pole_pass_hz is None or lower_db > upper_db + LOPSIDED_DB:
+    elif pole_pass_hz is None or lower_db > upper_db + limits.LOPSIDED_DB:
         yield Doubt(
             f"{seen} They may come from broken bars or from a swinging load. Give the motor's true speed to "
-            "1 rpm."
+            "1 rpm.",
+            not_judged=("rotor",),
         )
     else:
         yield Remark(
@@ -104,7 +101,11 @@ def _pole_pass_hz(measurement: Measurement, supply: Supply) -> float | None:
 def _peaks(supply: Supply) -> np.ndarray:
     """The bins of the sidebands that count."""
     lines = supply.sidebands
-    peaks = np.sort(tallest_peaks(lines.swell_db, np.median(lines.swell_db) + OVER_FLOOR_DB))
+    peaks = np.sort(tallest_peaks(lines.swell_db, np.median(lines.swell_db) + limits.SIDEBAND_DB))
     offsets_hz, lower_db = lines.offsets_hz[peaks], lines.lower_db[peaks]
     is_near = (offsets_hz > lines.resolution_hz) & (offsets_hz < 2 * MOST_SLIP * supply.frequency_hz)
-    return peaks[is_near & (lower_db > LIMITS_DB[-1][0]) & (lines.swell_db[peaks] > lower_db + SWELL_DB)]
+    return peaks[
+        is_near
+        & (lower_db > limits.ROTOR_BAR_DB[-1][0])
+        & (lines.swell_db[peaks] > lower_db + limits.SWELL_DB)
+    ]

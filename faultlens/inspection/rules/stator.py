@@ -2,25 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 
-from faultlens.faults import Priority
+from faultlens.inspection import limits
 from faultlens.inspection.results import Remark, Sign, sign
 from faultlens.signals.measurement import Measurement
-
-# Negative over positive sequence. A supply that is 1% out of balance, as grids may be, gives up to about 5%.
-LIMITS: tuple[tuple[float, Priority], ...] = ((0.2, "urgent"), (0.1, "plan"), (0.05, "watch"))
-# One wrong sensor gives as much zero sequence as negative. A motor on three wires cannot give any.
-SENSOR_SHARE = 0.9
 
 
 def check(measurement: Measurement, earlier: Sequence[Sign]) -> Iterator[Sign | Remark]:
     if not (supply := measurement.supply):
         return
     if not supply.sequences:
-        yield Remark("The stator is not judged: that takes the currents of all three phases.")
+        yield Remark(
+            "The stator is not judged: that takes the currents of all three phases.", not_judged=("stator",)
+        )
         return
     negative, zero = supply.sequences
-    priority = next((priority for limit, priority in LIMITS if negative > limit), None)
-    if priority and zero > SENSOR_SHARE * negative:
+    priority = next((priority for limit, priority in limits.STATOR if negative > limit), None)
+    if priority and zero > limits.WRONG_CLAMP_SHARE * negative:
         evidence = (
             f"The three currents do not add up to zero ({zero:.0%} is left), so one is measured wrongly or "
             "leaks to earth."
@@ -38,7 +35,8 @@ def check(measurement: Measurement, earlier: Sequence[Sign]) -> Iterator[Sign | 
     elif priority:
         evidence = (
             f"The currents are out of balance: their negative sequence is {negative:.1%} of the positive "
-            f"one, and counts from {LIMITS[-1][0]:.0%}. Shorted turns are likeliest. An unbalanced supply "
+            f"one, and counts from {limits.STATOR[-1][0]:.0%}. Shorted turns are likeliest. An unbalanced "
+            "supply "
             "or a poor connection can look the same: move each supply wire on by one terminal, and see "
             "whether the high current stays with the motor."
         )

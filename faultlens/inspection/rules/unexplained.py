@@ -1,0 +1,43 @@
+"""Impacts that no rule before has explained, and those that were put down to the supply or the recorder."""
+
+from collections.abc import Iterator, Sequence
+
+from faultlens.faults import BEARING_FAULTS
+from faultlens.inspection import limits
+from faultlens.inspection.bearing_evidence import SOURCE_NAMES, rate
+from faultlens.inspection.coverage import axes_with_lines, signs_on
+from faultlens.inspection.knocks import knock_of
+from faultlens.inspection.results import Doubt, Remark, Sign
+from faultlens.signals.measurement import MeasuredChannel, Measurement
+from faultlens.weighing import PARTS, weigh
+
+
+def check(measurement: Measurement, earlier: Sequence[Sign]) -> Iterator[Remark]:
+    for measured in axes_with_lines(measurement, earlier, "sensor"):
+        axis = measured.channel.direction
+        if not signs_on(measured, earlier, *BEARING_FAULTS, "gear", "looseness"):
+            yield from (Doubt(text, axis) for text in _unexplained(measured))
+        for family in weigh(measured).of("supply", "drive", "logger")[:1]:
+            if family.clues["strength"] > limits.LINE_DB:
+                yield Remark(
+                    f"Lines at {rate(family.order, measured.rpm)} were left out. They come most likely from "
+                    f"{SOURCE_NAMES[family.source]}.",
+                    axis,
+                )
+
+
+def _unexplained(measured: MeasuredChannel) -> Iterator[str]:
+    if knock := knock_of(measured):
+        yield (
+            f"Something knocks at {rate(knock.order, measured.rpm)}, as a loose part, a rub, a belt or a "
+            "damaged tooth does. Describe the gears and belts in plant.yaml, and listen where it is loudest."
+        )
+    recording = measured.recording
+    # Where nothing rolls, lines like a damaged bearing's have some other cause.
+    has_nothing_rolling = recording.facts.has_only_sleeves and not recording.bearings
+    for family in weigh(measured).of("unknown", *(PARTS if has_nothing_rolling else ()))[:1]:
+        yield (
+            f"Impacts repeat at {rate(family.order, measured.rpm)}, {family.height_db:.0f} dB over the "
+            "floor. "
+            "They fit no fault of this bearing: check the speed, the bearing's type and its neighbours."
+        )
