@@ -36,7 +36,11 @@ class Origins:
         if "recording" in table:
             named, _ = pd.factorize(table["recording"])
             # The same measurements under two names are one recording.
-            content = pd.util.hash_pandas_object(table[feature_columns(table)], index=False)
+            features = table[feature_columns(table)]
+            # Signs that are only 0 or 1 are equal in many recordings, and so show no copy.
+            has_only_signs = features.isin([0, 1]).all(axis=1).groupby(named).transform("all")
+            features = features.assign(recording=np.where(has_only_signs, named, -1))
+            content = pd.util.hash_pandas_object(features, index=False)
             recording, _ = pd.factorize(content.groupby(named).transform("sum"))
             # A recording whose speed wanders stays whole.
             first = np.unique(recording, return_index=True)[1][recording]

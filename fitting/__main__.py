@@ -10,7 +10,7 @@ from faultlens.weighing import families
 from fitting.examples import Rows, family_rows, speed_rows
 from fitting.training import fit
 
-MACHINES = 60_000
+MACHINES = 36_000
 
 
 def simulated(rows_of: Callable[[list[int]], list[Rows]], stream: int, count: int) -> list[Rows]:
@@ -24,4 +24,4 @@ if __name__ == "__main__":
     count = parser.parse_args().machines
     # The families are weighed at the speed that the first scorer finds.
     fit(simulated(speed_rows, 1, count // 3), (32, 16), speed.WEIGHTS)
-    fit(simulated(family_rows, 2, count), (64, 32), families.WEIGHTS)
+    fit(simulated(family_rows, 2, count), (96, 48), families.WEIGHTS)

@@ -8,13 +8,13 @@ from faultlens.bearings import BearingOrders, from_geometry
 from fitting.rig import Rig
 
 # The power of a defect's impacts, over that of the rolling noise.
-DAMAGE_DB = {"outer": (-16, 24), "inner": (-12, 24), "ball": (-7, 22), "cage": (-3, 18)}
+DAMAGE_DB = {"outer": (-16, 24), "inner": (-13, 24), "ball": (-7, 22), "cage": (-3, 18)}
 # How many sound bearings have small marks, and their power. Pressing one onto its shaft marks the inner race.
 MARKS = {
-    "outer": (0.06, -28, -16),
-    "inner": (0.18, -24, -11),
+    "outer": (0.05, -28, -17),
+    "inner": (0.2, -24, -10),
     "ball": (0.08, -22, -10),
-    "cage": (0.15, -20, -6),
+    "cage": (0.12, -22, -9),
 }
 
 
@@ -63,17 +63,18 @@ class Bearing:
     def run_sound(self) -> list[Truth]:
         """Swells, waviness and small marks, which no bearing is without."""
         rig = self.rig
-        for part, chance in (("outer", 0.45), ("inner", 0.25), ("ball", 0.1), ("cage", 0.4)):
+        for part, chance in (("outer", 0.55), ("inner", 0.5), ("ball", 0.1), ("cage", 0.4)):
             if rig.chance(chance):
-                rig.add_swell(self.cycles[part], rig.spread(0.02, 0.45 if part == "cage" else 0.3))
-            if rig.chance(0.5):
+                load = self._load(part, np.arange(rig.length), rig.spread(1, 5))
+                rig.add_swell(self.cycles[part], rig.spread(0.03, 0.35 if part == "outer" else 0.55), load)
+            if rig.chance(0.7):
                 mm_s = rig.spread(0.003, 0.3) * rig.random.lognormal(0, 0.9, 12) / np.arange(1, 13)
-                self._add_tones(part, mm_s.clip(max=0.4))
-            if rig.chance(0.3 if part == "cage" else 0.15):
+                self._add_tones(part, mm_s.clip(max=0.3))
+            if rig.chance(0.15 if part == "outer" else 0.3):
                 rough = rig.roughness(self.cycles[part]) * self._load(
                     part, np.arange(rig.length), sharpness=1
                 )
-                rig.bearing += rig.size(-20, -2) * rough
+                rig.bearing += rig.size(-22, -2 if part == "cage" else -7) * rough
             share, *power_db = MARKS[part]
             if rig.chance(share):
                 rig.bearing += rig.size(*power_db) * self.impacts(part)
@@ -87,7 +88,7 @@ class Bearing:
 
     def damage(self, part: str) -> Truth:
         rig, size = self.rig, self.rig.size(*DAMAGE_DB[part])
-        if part in ("outer", "inner") and rig.chance(0.12):
+        if part in ("outer", "inner") and rig.chance(0.16):
             # Late damage shakes the whole machine, and its impacts may have faded.
             mm_s = (
                 rig.spread(0.7, 6)
@@ -96,15 +97,24 @@ class Bearing:
             )
             self._add_tones(part, mm_s)
             size *= rig.chance(0.5)
-        elif part != "cage" and rig.chance(0.5):  # an element also dips into the defect
-            self._add_tones(part, rig.spread(0.01, 0.5) * rig.random.lognormal(0, 0.7, 12) / np.arange(1, 13))
+        if size > 1 and rig.chance(0.25):  # a bearing that has gained play rattles with the shaft
+            rig.bearing += size * rig.size(-15, -3) * rig.knocks(rig.turns)
         if rig.chance({"ball": 0.6, "inner": 0.2}.get(part, 0)):  # its debris dents the outer race
             rig.bearing += min(size / 2, rig.size(-14, 0)) * self.impacts("outer")
         if part == "cage":
             rig.add_swell(self.cycles["cage"], rig.random.uniform(0.6, 1.4))
             size *= rig.chance(0.7)
-        rig.bearing += size * self.impacts(part)
+        is_spread = part in ("outer", "inner") and rig.chance(0.2)
+        rig.bearing += max(size, 0.35) * self.spread_damage(part) if is_spread else size * self.impacts(part)
         return Truth(part, self.orders[part])
+
+    def spread_damage(self, part: str) -> np.ndarray:
+        """Fatigue leaves a rough stretch. Each element that crosses it gives a burst, and no single impact."""
+        rig, cycles = self.rig, self.cycles[part]
+        surface = rig.roughness(cycles) if rig.chance(0.5) else rig.noise()
+        load = self._load(part, np.arange(rig.length), rig.spread(1.5, 15))
+        force = surface * load * (cycles % 1 < rig.spread(0.08, 0.6))
+        return force / (force.std() + 1e-9)
 
     def impacts(self, part: str) -> np.ndarray:
         """A force of unit power."""
@@ -143,7 +153,7 @@ class Bearing:
         """A defect that turns passes through the load zone. An unbalanced load turns past any defect."""
         rig = self.rig
         turns = self.cycles["cage"] if part == "ball" else rig.turns
-        is_turning = rig.chance({"inner": 0.97, "ball": 0.8, "outer": 0.15, "cage": 0.3}.get(part, 0))
+        is_turning = rig.chance({"inner": 0.97, "ball": 0.8, "outer": 0.25, "cage": 0.3}.get(part, 0))
         depth = rig.random.uniform(0.5, 1) if is_turning else rig.spread(0.03, 0.45)
         angles = (2 * np.pi * (turns[samples] + rig.random.random())).astype(np.float32)
         return 1 - depth + depth * (0.5 + 0.5 * np.cos(angles)) ** sharpness

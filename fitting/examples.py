@@ -1,12 +1,14 @@
 """From a random machine to the rows that a scorer learns from. They are measured as a real recording is."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from faultlens.bearings import BearingOrders
 from faultlens.network import Clues, as_table
 from faultlens.signals.lines import Lines
-from faultlens.signals.measurement import Signal, can_hold_lines, scale_rpm
+from faultlens.signals.measurement import Signal, can_hold_lines, scale_rpm, top_order
 from faultlens.signals.speed import FURTHEST, find_speed
 from faultlens.signals.speed_clues import SAME, SLIP, bearing_ratios, shaft_ratios, speed_clues
 from faultlens.weighing.candidates import PARTS, Candidate, candidates
@@ -30,14 +32,12 @@ class Rows:
 
 def speed_rows(seed: list[int]) -> list[Rows]:
     random = np.random.default_rng(seed)
-    machine = random_machine(random)
-    lines = _lines(machine, machine.rpm * (1 if random.random() < 0.5 else np.exp(random.uniform(-2.3, 1.4))))
-    if not lines:
-        return []
-    true_ratio, rows = machine.rpm / lines.rpm, []
-    of_shaft = shaft_ratios(lines, 0.94 * true_ratio, 1.06 * true_ratio)
-    for bearing in stated_bearings(machine, random):
+    machine, rows = random_machine(random), []
+    rpm = machine.rpm * (1 if random.random() < 0.5 else np.exp(random.uniform(-2.3, 1.4)))
+    true_ratio = machine.rpm / rpm
+    for bearing, lines in _measured(machine, rpm, random):
         variants = bearing.variants if bearing else ()
+        of_shaft = shaft_ratios(lines, (1 - FURTHEST) * true_ratio, (1 + FURTHEST) * true_ratio)
         ratios = np.append(of_shaft, bearing_ratios(lines, variants))
         is_of_bearing = np.arange(len(ratios)) >= len(of_shaft)
         errors = np.abs(ratios - true_ratio)
@@ -52,17 +52,11 @@ def speed_rows(seed: list[int]) -> list[Rows]:
 def family_rows(seed: list[int]) -> list[Rows]:
     random = np.random.default_rng(seed)
     machine, rows = random_machine(random), []
-    recording = machine.recording
-    measured = _lines(machine, scale_rpm(recording.rpm, recording.facts.rpm_range))
-    if not measured:
-        return []
-    for bearing in stated_bearings(machine, random):
-        stated = replace(recording, bearing=bearing)
-        speed = find_speed(
-            [measured], stated.rpm, stated.facts.rpm_range, bearing.variants if bearing else ()
-        )
-        if stated.rpm or speed.shown_by:
-            lines = measured.at_speed(speed.rpm)
+    rpm, rpm_range = machine.recording.rpm, machine.recording.facts.rpm_range
+    for bearing, lines in _measured(machine, scale_rpm(rpm, rpm_range), random):
+        speed = find_speed([lines], rpm, rpm_range, bearing.variants if bearing else ())
+        if rpm or speed.shown_by:
+            stated, lines = replace(machine.recording, bearing=bearing), lines.at_speed(speed.rpm)
             combs = Combs(lines, candidates(lines, speed, stated))
             labels = [
                 _source(machine, combs, place, bearing is not None) for place in range(len(combs.found))
@@ -71,9 +65,15 @@ def family_rows(seed: list[int]) -> list[Rows]:
     return rows
 
 
-def _lines(machine: Machine, rpm: float) -> Lines | None:
-    signal = Signal(machine.recording.channels[0], rpm, [machine.geometry])
-    return signal.lines if can_hold_lines(signal.channel, rpm) else None
+def _measured(
+    machine: Machine, rpm: float, random: np.random.Generator
+) -> Iterator[tuple[BearingOrders | None, Lines]]:
+    """With each bearing that a user might state. The true one must not size the analysis, or it would show."""
+    (channel,) = machine.recording.channels
+    signals: dict[float, Signal] = {}
+    for bearing in stated_bearings(machine, random) if can_hold_lines(channel, rpm) else ():
+        order = top_order([bearing] if bearing else [])
+        yield bearing, signals.setdefault(order, Signal(channel, rpm, order)).lines
 
 
 def _source(machine: Machine, combs: Combs, place: int, has_bearing: bool) -> str:

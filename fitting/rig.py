@@ -51,7 +51,7 @@ class Rig:
             self.rpm = 60 * self.mains_hz / pole_pairs * (1 - slip)
         self.supply_hz = self.rpm / 60 * pole_pairs / (1 - slip)
 
-        revolutions = self.spread(3, 30) if self.chance(0.4) else self.spread(30, 400)
+        revolutions = self.spread(3, 30) if self.chance(0.35) else self.spread(30, 400)
         wanted = np.clip(
             revolutions * 60 / self.rpm * self.rate_hz, 512, MOST_SAMPLES / random.choice([1, 2])
         )
@@ -109,10 +109,10 @@ class Rig:
         peak_g = mm_s * np.sqrt(2) * 2 * np.pi * np.minimum(hz, 300) / 1000 / STANDARD_GRAVITY
         self.tones += gain * self.periodic(cycles, peak_g)
 
-    def add_swell(self, cycles: np.ndarray, depth: float) -> None:
+    def add_swell(self, cycles: np.ndarray, depth: float, gain: np.ndarray | float = 1) -> None:
         """The rolling noise grows and fades smoothly."""
-        harmonics = self.random.uniform(0, 0.55) ** np.arange(4) * self.random.uniform(0.5, 1, 4)
-        self.swell *= np.exp(self.periodic(cycles, depth * harmonics, in_phase=self.chance(0.5)))
+        harmonics = self.random.uniform(0, 0.6) ** np.arange(4) * self.random.uniform(0.4, 1, 4)
+        self.swell *= np.exp(gain * self.periodic(cycles, depth * harmonics, in_phase=self.chance(0.5)))
 
     def moments(self, cycles: np.ndarray, jitter: float = 0, drift: float = 0) -> np.ndarray:
         """The sample at which each cycle begins. Each is `jitter` cycles off, and a `drift` adds up."""
@@ -135,12 +135,31 @@ class Rig:
     def scatter(self, count: int, most: float) -> np.ndarray:
         return self.random.lognormal(0, self.random.uniform(0.05, most), count)
 
+    def knocks(self, cycles: np.ndarray) -> np.ndarray:
+        """One or a few in each cycle, always at the same places."""
+        moments = self.moments(cycles, self.spread(0.0001, 0.02))
+        count = int(self.random.choice([1, 1, 1, 2, 3, 6]))
+        period = self.length / (cycles[-1] - cycles[0])
+        delays = np.append(0, self.random.random(count - 1)) * period * self.spread(0.05, 1)
+        strengths = np.outer(self.scatter(len(moments), 0.6), self.scatter(count, 1))
+        strengths *= self.fading()[moments.astype(int), None]
+        return self.pulses((moments[:, None] + delays).ravel(), strengths.ravel())
+
+    def fading(self) -> np.ndarray:
+        """A gain that comes and goes, or beats. It gives a line skirts."""
+        if self.chance(0.6):
+            return np.ones(self.length)
+        beat = np.cos(2 * np.pi * self.spread(0.01, 0.15) * self.turns.astype(np.float32))
+        return np.exp(self.spread(0.1, 0.7) * (beat if self.chance(0.4) else self.wander(self.spread(2, 20))))
+
     def samples(self) -> np.ndarray:
         """All that was added, as the recorder stores it, in g."""
-        bearing_path, other_path = self._paths()
+        bearing_path, other_path, third_path = self._paths()
+        # A defect lies at one place. Rolling noise comes from all around, and so may ring other modes.
+        rolling_path = bearing_path if self.chance(0.4) else third_path
         # Rolling noise is duller than an impact is, and other noise of the machine comes by the other path.
         dullness = (1 + (self.hz / self.spread(500, 30_000)) ** 2).astype(np.float32) ** -0.5
-        dullness /= np.sqrt(np.mean(np.abs(dullness * bearing_path) ** 2))
+        dullness /= np.sqrt(np.mean(np.abs(dullness * rolling_path) ** 2))
         rolling = fft.rfft(self.noise() * self.swell / np.sqrt(np.mean(self.swell**2))) * dullness
         other = fft.rfft(self.other + self.size(-25, 0) * self.noise())
         noise_g = self.spread(0.01, 0.6) * (self.rpm / 1500) * min(self.rate_hz / 12_000, 1) ** 0.5
@@ -148,7 +167,9 @@ class Rig:
         if self.chance(0.15):  # the machine runs so smoothly that only its impacts top the sensor's noise
             rolling, sensor_g = rolling * 0.1, noise_g * self.size(-8, 3)
         sensor = sensor_g * (self.noise() * self.sensor_gain + self.electrical)
-        machine = noise_g * (bearing_path * (rolling + fft.rfft(self.bearing)) + other_path * other)
+        machine = noise_g * (
+            rolling_path * rolling + bearing_path * fft.rfft(self.bearing) + other_path * other
+        )
 
         # Most recorders filter all of it. Some add their own noise behind the filter.
         edge = 1 / np.sqrt(1 + (self.hz / (self.random.uniform(0.39, 0.5) * self.rate_hz)) ** 48)
@@ -157,7 +178,7 @@ class Rig:
         return fft.irfft(edge * machine, self.length) + sensor + self.tones
 
     def _paths(self) -> np.ndarray:
-        """Two responses of one housing, each of unit power. They share its modes, but not their weights."""
+        """Three responses of one housing, each of unit power. They share its modes, but not their weights."""
         count, taps = int(self.random.integers(2, 30)), min(self.length, 2048)
         highest_hz = self.spread(3000, 30_000)
         modes_hz = np.exp(self.random.uniform(np.log(self.spread(100, 2500)), np.log(highest_hz), count))
@@ -165,7 +186,7 @@ class Rig:
         ratio = fft.rfftfreq(taps, 1 / self.rate_hz) / modes_hz[:, None]
         modes = damping[:, None] * ratio / (1 - ratio**2 + 2j * damping[:, None] * ratio)
         shared = self.random.standard_normal(count) * modes_hz ** self.random.uniform(-0.7, 0.7)
-        responses = fft.irfft(shared * self.random.lognormal(0, 0.7, (2, count)) @ modes, taps)
+        responses = fft.irfft(shared * self.random.lognormal(0, 0.8, (3, count)) @ modes, taps)
         # A mode above the top of the recording leaves a response that begins a little before its impact.
         responses = np.roll(responses, 32, axis=1) * np.hanning(2 * taps)[taps:] ** 0.25
         responses /= np.linalg.norm(responses, axis=1, keepdims=True)

@@ -23,21 +23,23 @@ def shaft(rig: Rig) -> Added:
     )
     mm_s *= rig.random.choice([1, rig.random.uniform(0.2, 0.9)]) ** harmonics
     mm_s[0] = once_mm_s
-    if rig.chance(0.15):  # misalignment
-        mm_s[1:4] += once_mm_s * rig.spread(0.5, 4) * rig.random.random(3) / harmonics[:3]
+    if rig.chance(0.2):  # misalignment
+        mm_s[1:4] += (
+            once_mm_s * rig.spread(0.5, 10) * rig.random.random(3) * [1, 1, rig.chance(0.5)] / harmonics[:3]
+        )
     rig.add_tones(rig.turns, mm_s)
     if rig.chance(0.5):
-        rig.add_swell(rig.turns * rig.random.choice([1, 1, 1, 2]), rig.spread(0.02, 0.7))
+        rig.add_swell(rig.turns * rig.random.choice([1, 1, 1, 2]), rig.spread(0.02, 0.7), rig.fading())
     if rig.chance(0.2):
-        rig.other += rig.size(-15, 8) * rig.roughness(rig.turns)
-    if rig.chance(0.2):  # a loose part, a rub or a coupling
+        rig.other += rig.size(-15, 8) * rig.roughness(rig.turns) * rig.fading()
+    if rig.chance(0.22):  # a loose part, a rub or a coupling
         step = rig.random.choice([1, 1, 1, 1, 0.5, 2])
-        rig.other += rig.size(-12, 18) * _knocks(rig, step * rig.turns)
-        if rig.chance(0.5):
-            rig.add_tones(
-                step * rig.turns, rig.spread(0.3, 6) * rig.random.random(20) / harmonics[:20] ** 0.5
-            )
+        rig.other += rig.size(-12, 18) * rig.knocks(step * rig.turns)
         yield Truth("shaft", step)
+    if rig.chance(0.14):  # looseness, with half orders that are lower than the whole ones
+        mm_s = rig.spread(0.3, 8) * rig.random.uniform(0.3, 1, 20) / harmonics[:20] ** 0.5
+        mm_s[::2] *= rig.random.choice([0, rig.random.uniform(0.1, 0.7)])
+        rig.add_tones(rig.turns / 2, mm_s)
     yield Truth("shaft", 1)
 
 
@@ -50,7 +52,7 @@ def vanes(rig: Rig) -> Added:
         if rig.chance(0.6):
             rig.add_swell(count * rig.turns, rig.spread(0.05, 0.8))
         if rig.chance(0.12):
-            rig.other += rig.size(-12, 8) * _knocks(rig, count * rig.turns)
+            rig.other += rig.size(-12, 8) * rig.knocks(count * rig.turns)
         if rig.chance(0.3):  # turbulence and cavitation come and go
             rig.swell *= np.exp(rig.spread(0.08, 0.35) * rig.wander(rig.spread(0.3, 10))).astype(np.float32)
         yield Truth("shaft", count)
@@ -72,8 +74,8 @@ def other_shaft(rig: Rig) -> Added:
         )
         rig.add_tones(own_teeth * rig.turns, rig.spread(0.3, 10) * rig.random.random(3), 1 + runout)
         yield Frequency("gear mesh", "gear", own_teeth)
-    if rig.chance(0.55):
-        rig.other += rig.size(-8, 20) * _knocks(rig, turns)
+    if rig.chance(0.6):
+        rig.other += rig.size(-8, 26) * rig.knocks(turns)
         yield Truth("knock", order)
     elif rig.chance(0.5):
         rig.add_swell(turns, rig.spread(0.03, 0.4))
@@ -100,7 +102,7 @@ def supply(rig: Rig) -> Added:
             elif rig.chance(0.6):
                 rig.other += rig.size(-10, 10) * rig.roughness(multiple * cycles)
             elif source == "supply":
-                rig.other += rig.size(-10, 12) * _knocks(rig, multiple * cycles)
+                rig.other += rig.size(-10, 12) * rig.knocks(multiple * cycles)
             else:
                 rig.other += rig.size(-5, 15) * rig.noise() * (0.2 + np.sin(np.pi * multiple * cycles) ** 6)
             yield Truth(source, multiple * order)
@@ -138,7 +140,7 @@ def logger(rig: Rig) -> Added:
         yield Truth("logger", hz * 60 / rig.rpm)
     if rig.chance(0.3):  # the zero line drifts
         rig.tones += rig.spread(1e-4, 0.02) * rig.wander(rig.spread(3, 50))
-    if rig.chance(0.12):
+    if rig.chance(0.2):
         hz = rig.spread(8, 300)
         harmonics = (
             rig.spread(0.03, 0.4)
@@ -170,16 +172,6 @@ def neighbours(rig: Rig) -> Added:
         loudest_db = 8 if len(moments) > 5 * rig.revolutions else -8
         rig.other += rig.size(-18, loudest_db) * rig.pulses(moments, rig.scatter(len(moments), 0.8))
     yield from ()
-
-
-def _knocks(rig: Rig, cycles: np.ndarray) -> np.ndarray:
-    """One or a few in each cycle, always at the same places."""
-    moments = rig.moments(cycles, rig.spread(0.0001, 0.02))
-    count = int(rig.random.choice([1, 1, 1, 2, 3, 6]))
-    period = rig.length / (cycles[-1] - cycles[0])
-    delays = np.append(0, rig.random.random(count - 1)) * period * rig.spread(0.05, 1)
-    strengths = np.outer(rig.scatter(len(moments), 0.6), rig.scatter(count, 1))
-    return rig.pulses((moments[:, None] + delays).ravel(), strengths.ravel())
 
 
 SOURCES = (shaft, vanes, other_shaft, supply, logger, neighbours)

@@ -123,7 +123,7 @@ def shows_in_bursts(family: Family, part: str) -> bool:
 
 
 def shows_in_tones(family: Family) -> bool:
-    return family.clues["strength"] < SHOWN_DB and family.clues["tone 2"] > limits.LINE_DB
+    return family.clues["strength"] < SHOWN_DB and family.clues["first tones"] > limits.LINE_DB
 
 
 def what_is_seen(measured: MeasuredChannel, family: Family, part: str) -> str:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from faultlens.faults import BEARING_FAULTS, Fault
+from faultlens.faults import Fault
 from faultlens.faults.words import INCONCLUSIVE, JUDGE_WORDS, NO_FAULT_FOUND, title
 from faultlens.monitoring.observation import Opinion
+from faultlens.weighing import PARTS
 
 
 def disagreement(
@@ -20,7 +21,7 @@ def disagreement(
         "model": any(each.is_healthy for each in opinions),
     }
     clear = [judge for judge in is_clear if is_clear[judge] and judge not in named]
-    parts = {frozenset(names).intersection(BEARING_FAULTS) for names in named.values()} - {frozenset()}
+    parts = {frozenset(names).intersection(PARTS) for names in named.values()} - {frozenset()}
     # The rules cannot know a machine's past, so a rise that they do not see is no dispute.
     is_disputed = clear and (named.keys() - {"baseline"} or "model" in clear)
     if named and (is_disputed or (len(parts) > 1 and not frozenset.intersection(*parts))):

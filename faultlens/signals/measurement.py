@@ -4,7 +4,7 @@ Each result is computed when it is first asked for, and then kept.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -29,7 +29,7 @@ LEAST_REVOLUTIONS, LEAST_SAMPLES, LEAST_SAMPLES_PER_TURN = 2.9, 256, 12
 # Lines are read from the start of a longer recording, which bounds the time and the memory.
 MOST_REVOLUTIONS, MOST_SAMPLES = 2000, 2**23
 # The envelopes reach this order, or this harmonic of the bearing's outer-race order if that is higher.
-TOP_ORDER, TOP_HARMONIC = 50, 8.5
+TOP_ORDER, TOP_HARMONIC = 50, 6.5
 # A speed channel's own noise and steps are larger than this.
 LEAST_MEASURED_CHANGE = 0.01
 # In fewer revolutions, a changing speed hardly blurs a line, and its course cannot be found.
@@ -44,6 +44,10 @@ def scale_rpm(stated_rpm: float | None, rpm_range: tuple[float, float] | None) -
     return stated_rpm or 0.0
 
 
+def top_order(bearings: Iterable[BearingOrders]) -> float:
+    return max([TOP_ORDER, *(TOP_HARMONIC * each.bpfo for each in bearings)])
+
+
 def can_hold_lines(channel: Channel, rpm: float) -> bool:
     is_long_enough = (
         channel.duration_s * rpm / 60 >= LEAST_REVOLUTIONS and len(channel.samples) >= LEAST_SAMPLES
@@ -53,11 +57,11 @@ def can_hold_lines(channel: Channel, rpm: float) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Signal:
-    """The transforms of one channel, sized for a shaft of about `rpm` with these bearings."""
+    """The transforms of one channel, sized for a shaft of about `rpm`. The envelopes reach `top_order`."""
 
     channel: Channel
     rpm: float
-    bearings: Sequence[BearingOrders]
+    top_order: float
 
     @cached_property
     def quality(self) -> Quality:
@@ -80,8 +84,7 @@ class Signal:
 
     @cached_property
     def envelopes(self) -> Envelopes:
-        top_order = max([TOP_ORDER, *(TOP_HARMONIC * each.bpfo for each in self.bearings)])
-        return demodulate(self.start, self.rpm, top_order)
+        return demodulate(self.start, self.rpm, self.top_order)
 
     @cached_property
     def lines(self) -> Lines:
@@ -263,7 +266,9 @@ class Measurement:
         recording = self.recording
         stated_rpm, rotation = shaft_speed(recording), measured_rotation(recording)
         rpm = scale_rpm(stated_rpm, None if rotation else recording.facts.rpm_range)
-        signals = tuple(Signal(each, rpm, list(recording.bearings.values())) for each in recording.channels)
+        signals = tuple(
+            Signal(each, rpm, top_order(recording.bearings.values())) for each in recording.channels
+        )
         return Shaft(recording, stated_rpm, rotation, signals)
 
     @property

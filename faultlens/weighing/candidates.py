@@ -1,12 +1,13 @@
 """The families of lines that are worth weighing: one at each order of the bearing, and the tallest others."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from faultlens.bearings import BearingOrders
 from faultlens.signals.combs import ROW, Comb, Pattern, comb_near
 from faultlens.signals.lines import Lines
+from faultlens.signals.orders import OrderSpectra
 from faultlens.signals.recording import Recording
 from faultlens.signals.speed import Speed
 
@@ -45,7 +46,7 @@ def candidates(lines: Lines, speed: Speed, recording: Recording) -> list[Candida
     if not found:
         found += _distinct(
             lines,
-            [comb_near(each, USUAL_CAGE, CAGE_SPREAD, ROW) for each in (lines.envelope, lines.ringing)],
+            [_comb(each, USUAL_CAGE, CAGE_SPREAD, ROW) for each in (lines.envelope, lines.ringing)],
             "cage",
         )
 
@@ -53,7 +54,7 @@ def candidates(lines: Lines, speed: Speed, recording: Recording) -> list[Candida
     blind = [_in_best_band(lines, 1)]
     for spectra, scan in ((lines.envelope, lines.envelope_scan), (lines.ringing, lines.ringing_scan)):
         orders = scan.families(max(SLOWEST_ORDER, 2.5 * resolution), np.inf, ENVELOPE_FAMILIES)
-        blind += [comb_near(spectra, order, resolution / 3 / order, ROW) for order in orders]
+        blind += [_comb(spectra, order, resolution / 3 / order, ROW) for order in orders]
     blind += [
         _in_best_band(lines, order) for order in lines.tone_scan.families(SLOWEST_RACE, np.inf, TONE_FAMILIES)
     ]
@@ -68,21 +69,33 @@ def candidates(lines: Lines, speed: Speed, recording: Recording) -> list[Candida
 def _at_part(lines: Lines, part: str, geometry: BearingOrders, tolerance: float) -> list[Candidate]:
     """The best fit of the envelope's harmonics, of those with their sidebands, and of the tones."""
     expected, resolution = geometry.strikes[part], lines.envelope.resolution
-    combs = [comb_near(each, expected, tolerance, ROW) for each in (lines.envelope, lines.ringing)]
+    combs = [_comb(each, expected, tolerance, ROW) for each in (lines.envelope, lines.ringing)]
     if spacing := spacing_of(part, geometry):
-        combs.append(comb_near(lines.ringing, expected, tolerance, TURNING, spacing))
+        combs.append(_comb(lines.ringing, expected, tolerance, TURNING, spacing))
     if part in RACES:
         combs.append(_in_best_band(lines, comb_near(lines.tones, expected, tolerance, TURNING).order))
     # The tallest comb here may be the shaft's own, with the part's beside it.
     if abs((first := combs[0].order) - round(first)) < resolution / 2:
         side = 1 if expected > first else -1
         start, edge = first + side * resolution / 2, expected * (1 + side * tolerance)
-        combs.append(comb_near(lines.envelope, (start + edge) / 2, abs(edge - start) / (start + edge), ROW))
+        combs.append(_comb(lines.envelope, (start + edge) / 2, abs(edge - start) / (start + edge), ROW))
     return _distinct(lines, combs, part, geometry)
 
 
+def _comb(
+    envelope: OrderSpectra, order: float, tolerance: float, pattern: Pattern, spacing: float = 0
+) -> Comb:
+    """The mean of all bands helps to find a family, but dilutes it. So it is read in one band."""
+    comb = comb_near(envelope, order, tolerance, pattern, spacing)
+    if comb.band < len(envelope.power) - 1:
+        return comb
+    return replace(
+        comb, band=int(pattern.heights_db(envelope, np.array([comb.order]), spacing)[:-1].argmax())
+    )
+
+
 def _in_best_band(lines: Lines, order: float) -> Comb:
-    return comb_near(lines.envelope, order, 0, ROW)
+    return _comb(lines.envelope, order, 0, ROW)
 
 
 def _distinct(
@@ -91,12 +104,9 @@ def _distinct(
     """A part's comb may show in one band by its harmonics, and in another by its sidebands."""
     kept: list[Candidate] = []
     for comb in combs:
-        band = comb.band
-        if band == len(lines.envelope.power) - 1:  # the mean of all bands finds a family, but dilutes it
-            band = int(ROW.heights_db(lines.ringing, np.array([comb.order]))[:-1].argmax())
         same = [each for each in kept if abs(comb.order - each.order) < lines.envelope.resolution / 4]
-        if not same or (geometry and all(each.band != band for each in same)):
-            kept.append(Candidate(comb.order, band, part, geometry))
+        if not same or (geometry and all(each.band != comb.band for each in same)):
+            kept.append(Candidate(comb.order, comb.band, part, geometry))
     return kept
 
 

@@ -21,6 +21,8 @@ from faultlens.signals.speed import Speed
 from faultlens.weighing.candidates import PARTS, Candidate
 
 HARMONICS = np.arange(1, 13)[:, None]
+# In resolutions from a line.
+AROUND = np.array([-7, -5, -3, 3, 5, 7])[:, None, None]
 # In percent. It stands for any order that is further from a part's, and for a part that is not known.
 FAR = 8
 
@@ -72,9 +74,14 @@ class Combs:
         theirs = np.minimum(self.at(below * rivals), self.at((multiples + 1) * rivals))
         return self.heights - (theirs * is_on).max(axis=0).clip(0, self.heights.clip(0))
 
+    @cached_property
+    def rivals(self) -> np.ndarray:
+        """For each candidate, a row with the strength of every other in its band, without spikes."""
+        return ROW.heights_db(self.lines.ringing, self.orders)[self.bands]
+
     def strongest(self, among: np.ndarray) -> np.ndarray:
-        """The strength of the strongest candidate that `among` marks, along its last axis."""
-        return np.where(among, self.strengths, 0).max(axis=-1)
+        """The strongest of the `rivals` that `among` marks."""
+        return np.where(among, self.rivals, 0).max(axis=1)
 
     @cached_property
     def cage(self) -> int:
@@ -108,6 +115,9 @@ def _heights(combs: Combs) -> Clues:
         # Slip widens a bearing's lines, and the higher ones more.
         "skirts of harmonics 1 and 2": combs.beside(1.5 * resolution, slice(2)),
         "skirts of harmonics 3 to 6": combs.beside(1.5 * resolution, slice(2, 6)),
+        "floor close around it": np.median(combs.at(combs.harmonics[:3] + AROUND * resolution), axis=0).mean(
+            axis=0
+        ),
         "lines at halves": combs.at(combs.harmonics[:4] - combs.orders / 2).mean(axis=0),
         "lines at thirds": combs.beside(combs.orders / 3, slice(2)),
     }
@@ -121,6 +131,10 @@ def _sidebands(combs: Combs, recording: Recording) -> Clues:
         "upper shaft sideband": combs.at(combs.orders + 1),
         "shaft sidebands": combs.beside(1),
         "shaft sidebands of harmonics 5 to 8": combs.beside(1, slice(4, 8)),
+        "shaft sidebands of harmonics 2 and 3": combs.beside(1, slice(1, 3)),
+        "lowest of three harmonics and their sidebands": np.sort(
+            combs.at(np.vstack([first[:3] + side for side in (-1, 0, 1)])), axis=0
+        )[:4].mean(axis=0),
         "second shaft sidebands": combs.beside(2),
         "shaft sidebands beside the harmonics": (combs.beside(1) - combs.heights[:4].mean(axis=0)).clip(
             -15, 10
@@ -162,7 +176,7 @@ def _bands(combs: Combs) -> Clues:
         "band over the quietest": np.log1p(bands.level_db[own] - bands.level_db.min()),
         "band under the loudest": np.log1p(bands.level_db.max() - bands.level_db[own]),
         "roughness of the band": np.log10(bands.roughness_db[own] + 0.05),
-        "frequency of the band": np.log10(low_hz * high_hz) / 2,
+        "frequency of the band": np.log10(np.minimum(low_hz * high_hz, 4000**2)) / 2,
         "harmonics that the band can hold": np.log10(
             (high_hz - low_hz) / (combs.orders * combs.lines.rpm / 60)
         ),
@@ -174,22 +188,24 @@ def _bands(combs: Combs) -> Clues:
 
 def _tones(combs: Combs) -> Clues:
     """A worn bearing makes tones in the spectrum itself. A sound one does too, but faint ones."""
-    lines, harmonics = combs.lines, combs.harmonics
+    lines, harmonics = combs.lines, combs.harmonics[:6]
     heights = lines.tones.at(harmonics)[0]
-    velocities = lines.velocity_at(harmonics[:6])
+    velocities = lines.velocity_at(harmonics) * (heights > 10)
+    is_apart = np.abs(harmonics - np.rint(harmonics)) > lines.tones.resolution / 2
     # One loud tone is no family.
-    second_loudest = np.sort(velocities * (heights[:6] > 10), axis=0)[-2]
+    second_loudest, third_own = np.sort(velocities, axis=0)[-2], np.sort(velocities * is_apart, axis=0)[-3]
     loudest = lines.velocity[lines.tones.bins(np.array(0.8)) :].max(initial=0) + TINY
+    sidebands = lines.velocity_at(np.vstack([harmonics[:3] - 1, harmonics[:3] + 1])).sum(axis=0)
     return {
-        **{f"tone {k}": heights[k - 1] for k in range(1, 4)},
-        "tones 4 to 6": heights[3:6].mean(axis=0),
-        "tones 7 to 12": heights[6:].mean(axis=0),
-        "shaft sidebands of the tones": lines.tones.at(np.vstack([harmonics[:3] - 1, harmonics[:3] + 1]))[
-            0
-        ].mean(axis=0),
-        "tones at halves": lines.tones.at(harmonics[:3] - combs.orders / 2)[0].mean(axis=0),
-        "tones beside the loudest": np.log10(second_loudest / loudest + 0.01),
-        "tones in mm/s": np.log10(1 + second_loudest / 0.1) * lines.is_calibrated,
+        "first tones": heights[:3].clip(max=20).mean(axis=0),
+        "later tones": lines.tones.at(combs.harmonics[3:])[0].clip(max=20).mean(axis=0),
+        "shaft sidebands of the tones": np.log10(
+            sidebands / (lines.velocity_at(harmonics[:3]).sum(axis=0) + TINY) + 0.03
+        ),
+        "tones at halves": lines.tones.at(harmonics[:3] - combs.orders / 2)[0].clip(max=20).mean(axis=0),
+        "tones beside the loudest": np.minimum(second_loudest / loudest, 1),
+        "tones in mm/s": np.minimum(second_loudest, 2) * lines.is_calibrated,
+        "own tones in mm/s": np.minimum(third_own, 0.8) * lines.is_calibrated,
     }
 
 
@@ -235,6 +251,7 @@ def _other_sources(combs: Combs, recording: Recording) -> Clues:
     teeth = np.arange(10, max(lines.tones.top_order, 11))
     mesh_db = lines.tones.at(teeth)[0]
     mesh = teeth[mesh_db.argmax()]
+    sidebands = np.vstack([combs.harmonics[:3] - 1, combs.harmonics[:3] + 1])
     beside_shaft = combs.own_heights(np.array([1, 0.5]))
     beside_all = combs.own_heights(np.concatenate([[1, 0.5], orders, mains, 2 * mains, described]))
     return {
@@ -245,7 +262,7 @@ def _other_sources(combs: Combs, recording: Recording) -> Clues:
         ).clip(max=1),
         "on a half order": combs.closeness(0.5),
         # A drive's supply turns a little faster than a multiple of the shaft.
-        "over an even order": (100 * (orders / (2 * np.rint(orders / 2).clip(1)) - 1)).clip(-2, FAR),
+        "just over an even order": np.abs(orders / (2 * np.rint(orders / 2).clip(1)) - 1.028) < 0.027,
         "on the mains": combs.closeness(mains, 12, MAINS_TOLERANCE / 2),
         "on twice the mains": combs.closeness(2 * mains, 1, MAINS_TOLERANCE / 2),
         "supply is known": bool(supply),
@@ -255,6 +272,14 @@ def _other_sources(combs: Combs, recording: Recording) -> Clues:
         "divides the mesh": np.cos(np.pi * mesh / orders) ** 16,
         "first harmonics beside the shaft's": beside_shaft[:3].mean(axis=0),
         "later harmonics beside the shaft's": beside_shaft[3:10].mean(axis=0),
+        # A shaft's line that comes and goes has skirts, which pass for the lines beside it.
+        "nearest lines of the shaft": combs.at(np.rint(combs.harmonics[:3]).clip(1)).mean(axis=0),
+        "lines across those of the shaft": combs.at(
+            2 * np.rint(combs.harmonics[:3]) - combs.harmonics[:3]
+        ).mean(axis=0),
+        "sidebands beside the shaft's": (
+            combs.at(sidebands) - combs.at(np.rint(sidebands).clip(1)).clip(0)
+        ).mean(axis=0),
         "first harmonics of its own": beside_all[:3].mean(axis=0),
         "later harmonics of its own": beside_all[3:10].mean(axis=0),
         "shaft's lines in the band": combs.at(HARMONICS[:3] + 0 * orders).mean(axis=0),
@@ -286,7 +311,7 @@ def _other_families(combs: Combs) -> Clues:
         "strongest family with it as a cage sideband": combs.strongest(
             is_fast & is_sideband(combs.orders[combs.cage])
         ),
-        "strongest family close to it": combs.strongest((own != other) & (np.abs(other / own - 1) < 0.04)),
+        "strongest family close to it": combs.strongest(is_other & (np.abs(other / own - 1) < 0.04)),
     }
 
 
@@ -295,8 +320,7 @@ def _recording(lines: Lines, speed: Speed) -> Clues:
     return {
         "resolution": np.log10(lines.envelope.resolution),
         "averages": np.log10(lines.envelope.averages),
-        "bandwidth": np.log10(bands.edges_hz.max()),
-        "speed": np.log10(lines.rpm),
+        "bandwidth": np.log10(min(bands.edges_hz.max(), 6000)),
         "score of the speed": speed.score,
         "speed shown by the shaft": speed.shown_by == "shaft",
         "speed shown by the bearing": speed.shown_by == "bearing",

@@ -111,7 +111,7 @@ def test_reading_a_file_keeps_the_estimate(tmp_path, bearing):
 def test_the_extractor_takes_a_designation_or_a_sleeve(bearing, has_orders):
     signals = np.random.default_rng(0).normal(size=(2, 12800))
     extractor = FeatureExtractor(rate_hz=12800, rpm=1800, bearing=bearing, families=("shape", "envelope"))
-    assert ("vibration_outer_race_fault" in extractor.fit_transform(signals)) == has_orders
+    assert ("vibration_outer_race_damage" in extractor.fit_transform(signals)) == has_orders
 
 
 def test_the_makers_tables_are_mostly_met(real_data, monkeypatch):

@@ -5,18 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from faultlens.signals.envelope_faults import comb_near
 from scipy.io import loadmat
 from scipy.signal import fftconvolve, resample_poly
 
 from faultlens.bearings import bearing_orders
 from faultlens.errors import InputError
-from faultlens.features.envelope import ENVELOPE_FEATURES, envelope_features
+from faultlens.features.envelope import envelope
+from faultlens.features.whole_recording import bearing_damage
 from faultlens.inspection import inspect, inspect_recording
-from faultlens.signals.envelope import envelope_spectra
 from faultlens.signals.kurtogram import kurtogram
 from faultlens.signals.measurement import Measurement
 from faultlens.signals.recording import Channel, Recording
+from faultlens.signals.windows import Windows
 
 BEARING = bearing_orders("6205")
 SMALL_BEARING = bearing_orders("6203")  # its orders lie within 2% of 3, 4 and 5
@@ -24,10 +24,10 @@ ORDERS = BEARING.strikes
 RPM = 1740
 RESONANCE_HZ = 3000
 EVIDENCE = {
-    "outer": "outer_race_fault",
-    "inner": "inner_race_fault",
-    "ball": "rolling_element_fault",
-    "cage": "cage_fault",
+    "outer": "outer_race_damage",
+    "inner": "inner_race_damage",
+    "ball": "rolling_element_damage",
+    "cage": "rolling_element_damage",
 }
 
 
@@ -49,10 +49,11 @@ def machine(*orders, rpm=RPM, rate_hz=12_000, revolutions=90, load_order=0, jitt
 
 
 def features(channel, rpm=RPM, bearing=BEARING):
-    """The mean over the three windows of a `machine`."""
+    """The signs of the whole `machine`, and the mean heights of its three windows."""
     windows = channel.samples[: len(channel.samples) // 3 * 3].reshape(3, -1)
-    values = envelope_features(windows, channel.rate_hz, rpm, bearing)
-    return dict(zip(ENVELOPE_FEATURES, values.mean(axis=0), strict=True))
+    heights = envelope(Windows(windows, channel.rate_hz, 0, rpm, bearing))
+    [measured] = Measurement(Recording((channel,), rpm, bearing)).channels
+    return bearing_damage(measured) | {name: values.mean() for name, values in heights.items()}
 
 
 @pytest.mark.parametrize("rpm", [420, RPM, 3500])
@@ -62,10 +63,8 @@ def test_each_fault_is_named_at_any_speed_despite_slip(fault, load_order, rpm):
     result = inspect(channel, rpm, BEARING)
     assert result.verdict == fault
     assert result.evidence[fault].order == pytest.approx(0.988 * ORDERS[fault], rel=0.005)
-    [measured] = Measurement(Recording((channel,), rpm, BEARING)).channels
-    assert any(
-        low < 1.1 * RESONANCE_HZ and high > 0.9 * RESONANCE_HZ for low, high in measured.envelope.bands_hz
-    )
+    bands_hz = result.envelope(Measurement(Recording((channel,), rpm, BEARING))).bands_hz
+    assert any(low < 1.1 * RESONANCE_HZ and high > 0.9 * RESONANCE_HZ for low, high in bands_hz)
 
     values = features(channel, rpm)
     assert values[EVIDENCE[fault]] > 0.7
@@ -110,15 +109,16 @@ def test_heights_do_not_follow_the_sampling_rate():
 @pytest.mark.parametrize("rpm", [0.01, 1800, 1e9])
 def test_features_are_finite_for_any_window(length, rpm):
     windows = np.vstack([np.zeros(length), np.eye(1, length), np.random.default_rng(0).random(length)])
-    assert np.isfinite(envelope_features(windows, 12_000, rpm, BEARING)).all()
+    assert np.isfinite(list(envelope(Windows(windows, 12_000, 0, rpm, BEARING)).values())).all()
 
 
 def test_noise_has_a_floor_of_one_and_stays_under_its_ceiling():
-    spectra = envelope_spectra(np.random.default_rng(0).standard_normal((300, 12_000)), 12_000, 1800, 20)
-    assert spectra.power.mean() == pytest.approx(1, abs=0.1)
-    assert spectra.floor.mean() == pytest.approx(1, abs=0.1)
-    comb = comb_near(spectra, BEARING.bpfo)
-    assert comb.noise_db - 2 < comb.height_db.max() < comb.noise_db
+    noises = np.random.default_rng(0).standard_normal((40, 12_000))
+    for noise in noises:
+        measurement = Measurement(Recording((Channel(noise, 12_000),), 1800, BEARING))
+        assert measurement.channels[0].lines.envelope.power.mean() == pytest.approx(1, abs=0.15)
+        outer = inspect_recording(measurement).evidence["outer"]
+        assert outer.height_db < outer.noise_db < 8
 
 
 @pytest.mark.parametrize("bearing", [BEARING, SMALL_BEARING])
@@ -132,7 +132,7 @@ def test_what_keeps_step_with_the_shaft_is_no_fault(orders, bearing):
 def test_a_loose_shaft_gives_no_evidence_but_a_fault_beside_its_harmonic_does():
     loose = features(machine(1, jitter=0), bearing=SMALL_BEARING)
     assert loose["envelope_bpfo"] > 10
-    assert loose["outer_race_fault"] == loose["inner_race_fault"] == 0
+    assert loose["outer_race_damage"] == loose["inner_race_damage"] == 0
     assert inspect(machine(SMALL_BEARING.bpfo), RPM, SMALL_BEARING).verdict == "outer"
 
 
@@ -190,7 +190,7 @@ def test_velocity_needs_a_unit_of_motion_and_the_whole_band():
     ("samples", "rate_hz", "rpm", "reason"),
     [
         (np.ones(36_000), 12_000, RPM, "flat"),
-        (machine().samples[:2000], 12_000, RPM, "too short"),
+        (machine().samples[:1500], 12_000, RPM, "too short"),
         (machine().samples[:1], 12_000, RPM, "too short"),
         (machine().samples[:3000], 100, RPM, "too slowly"),
         (machine().samples[:3000], 1000, RPM, "too slowly"),

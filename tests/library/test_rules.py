@@ -163,10 +163,10 @@ def test_a_wrong_speed_clears_nothing_and_names_no_wrong_part(factor, has_fault)
 def test_a_changing_speed_is_followed_past_the_hum_of_the_mains():
     m = housing(rise=0.4)
     hum = 0.1 * sum(np.sin(2 * np.pi * hz * m.time_s) for hz in (50, 100, 300))
-    [measured] = Measurement(m.recording(m.sound() + m.fault("inner") + hum)).vibration
+    measured = Measurement(m.recording(m.sound() + m.fault("inner") + hum))
     errors = measured.course.rpm_at(m.time_s) / m.speeds_rpm - 1
     assert np.quantile(np.abs(errors), 0.9) < 0.01
-    assert [each.fault for each in measured.impacts.suspects] == ["inner"]
+    assert [each.name for each in inspect_recording(measured).faults] == ["inner"]
 
 
 def test_a_speed_that_cannot_be_followed_clears_nothing():

@@ -84,3 +84,8 @@ def test_more_windows_of_the_same_groups_do_not_shrink_the_standard_error():
 def test_each_load_is_named_with_its_own_speed():
     table = pd.DataFrame({"rpm": [1797, 1772, 1748, 1730], "load": [0, 1, 2, 3]})
     assert conditions(table).tolist()[::3] == ["rpm 1797, load 0", "rpm 1730, load 3"]
+
+
+def test_recordings_with_equal_signs_of_0_and_1_are_no_copies():
+    table = pd.DataFrame({"recording": list("abcd"), "label": "outer", "sign": [1.0, 1.0, 0.37, 0.37]})
+    assert Origins.of(table).recording.tolist() == [0, 1, 2, 2]
