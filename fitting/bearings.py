@@ -109,7 +109,7 @@ class Bearing:
         return Truth(part, self.orders[part])
 
     def spread_damage(self, part: str) -> np.ndarray:
-        """Fatigue leaves a rough stretch. Each element that crosses it gives a burst, and no single impact."""
+        """Fatigue leaves a rough stretch. Each element that crosses it gives a burst, and no impact."""
         rig, cycles = self.rig, self.cycles[part]
         surface = rig.roughness(cycles) if rig.chance(0.5) else rig.noise()
         load = self._load(part, np.arange(rig.length), rig.spread(1.5, 15))

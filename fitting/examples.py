@@ -12,7 +12,8 @@ from faultlens.signals.measurement import Signal, can_hold_lines, scale_rpm, top
 from faultlens.signals.speed import FURTHEST, find_speed
 from faultlens.signals.speed_clues import SAME, SLIP, bearing_ratios, shaft_ratios, speed_clues
 from faultlens.weighing.candidates import PARTS, Candidate, candidates
-from faultlens.weighing.clues import Combs, clues_of
+from faultlens.weighing.clues import clues_of
+from faultlens.weighing.readout import Combs
 from fitting.machines import Machine, random_machine, stated_bearings
 
 # A knock or a neighbour's fault that stands lower than this is no reason for a doubt.
@@ -68,7 +69,7 @@ def family_rows(seed: list[int]) -> list[Rows]:
 def _measured(
     machine: Machine, rpm: float, random: np.random.Generator
 ) -> Iterator[tuple[BearingOrders | None, Lines]]:
-    """With each bearing that a user might state. The true one must not size the analysis, or it would show."""
+    """With each bearing that a user might state. The true one must not show in the size of the analysis."""
     (channel,) = machine.recording.channels
     signals: dict[float, Signal] = {}
     for bearing in stated_bearings(machine, random) if can_hold_lines(channel, rpm) else ():

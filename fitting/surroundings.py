@@ -15,12 +15,8 @@ Added = Iterator[Truth | Frequency]
 def shaft(rig: Rig) -> Added:
     harmonics = np.arange(1, 201)
     once_mm_s = rig.spread(0.1, 12) if rig.chance(0.6) else rig.spread(0.003, 0.3)
-    mm_s = (
-        once_mm_s
-        * rig.spread(0.03, 0.8)
-        * rig.random.lognormal(0, 1, 200)
-        / harmonics ** rig.random.uniform(0.7, 2.5)
-    )
+    mm_s = once_mm_s * rig.spread(0.03, 0.8) * rig.random.lognormal(0, 1, 200)
+    mm_s /= harmonics ** rig.random.uniform(0.7, 2.5)
     mm_s *= rig.random.choice([1, rig.random.uniform(0.2, 0.9)]) ** harmonics
     mm_s[0] = once_mm_s
     if rig.chance(0.2):  # misalignment
@@ -87,11 +83,8 @@ def supply(rig: Rig) -> Added:
     for source, hz in (("supply", rig.mains_hz), ("drive", rig.supply_hz)):
         cycles, order = rig.fixed(hz), hz * 60 / rig.rpm
         if rig.chance(0.4):
-            mm_s = (
-                rig.spread(0.003, 1)
-                * rig.random.lognormal(0, 1.2, 40)
-                / np.arange(1, 41) ** rig.random.uniform(0.5, 2)
-            )
+            mm_s = rig.spread(0.003, 1) * rig.random.lognormal(0, 1.2, 40)
+            mm_s /= np.arange(1, 41) ** rig.random.uniform(0.5, 2)
             mm_s[int(rig.random.integers(2)) :: 2] *= rig.spread(0.01, 1)
             rig.add_tones(cycles, mm_s)
         for multiple, chance in ((1, 0.03), (2, 0.2), (6, 0.07)):
@@ -109,25 +102,16 @@ def supply(rig: Rig) -> Added:
     if rig.chance(0.2):  # the carrier of a drive, with its sidebands
         carrier_hz, spacing_hz = rig.spread(1000, 8000), rig.supply_hz * rig.random.choice([1, 2, 2])
         cycles = rig.fixed(carrier_hz) + rig.spread(0.001, 3) * rig.wander(rig.spread(0.1, 5))
-        rig.other += (
-            rig.size(-10, 15)
-            * rig.periodic(cycles, rig.random.random(4))
-            * rig.periodic(rig.fixed(spacing_hz), rig.random.random(4))
-        )
+        carrier = rig.size(-10, 15) * rig.periodic(cycles, rig.random.random(4))
+        rig.other += carrier * rig.periodic(rig.fixed(spacing_hz), rig.random.random(4))
         yield Truth("drive", spacing_hz * 60 / rig.rpm)
 
 
 def logger(rig: Rig) -> Added:
     """Spikes in the cable, and the rhythms of the recorder itself. Neither passes through the housing."""
     for _ in range(int(rig.random.integers(1, 4)) if rig.chance(0.2) else 0):
-        hz = rig.random.choice(
-            [
-                rig.mains_hz * rig.random.choice([1, 2, 6]),
-                rig.supply_hz,
-                rig.spread(15, 300),
-                rig.spread(15, 300),
-            ]
-        )
+        of_mains = rig.mains_hz * rig.random.choice([1, 2, 6])
+        hz = rig.random.choice([of_mains, rig.supply_hz, rig.spread(15, 300), rig.spread(15, 300)])
         cycles, size = rig.fixed(hz), rig.size(-8, 28)
         if rig.chance(0.5):
             moments = rig.moments(cycles, rig.spread(0.001, 0.08), rig.spread(1e-4, 0.01))
@@ -142,11 +126,8 @@ def logger(rig: Rig) -> Added:
         rig.tones += rig.spread(1e-4, 0.02) * rig.wander(rig.spread(3, 50))
     if rig.chance(0.2):
         hz = rig.spread(8, 300)
-        harmonics = (
-            rig.spread(0.03, 0.4)
-            * rig.random.lognormal(0, 0.7, 12)
-            * rig.random.uniform(0.5, 0.95) ** np.arange(12)
-        )
+        harmonics = rig.spread(0.03, 0.4) * rig.random.lognormal(0, 0.7, 12)
+        harmonics *= rig.random.uniform(0.5, 0.95) ** np.arange(12)
         rig.sensor_gain *= np.exp(rig.periodic(rig.fixed(hz), harmonics, in_phase=rig.chance(0.5)))
         yield Truth("logger", hz * 60 / rig.rpm)
 

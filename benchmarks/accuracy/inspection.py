@@ -1,8 +1,8 @@
 """`inspect` on the bearings of each real rig: whole, cut short, and with less or wrong knowledge.
 
 A fault is *named* if the verdict is its part; `cage` counts for a ball. It is *misnamed* if the verdict is
-another part, and *cleared* if the verdict is `no_fault_found`. A sound bearing is *blamed* by any bearing
-fault, at any priority.
+another part, and *cleared* if the verdict is `no_fault_found` and `not_judged` does not list the bearings.
+A sound bearing is *blamed* by any bearing fault, at any priority.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -58,7 +58,7 @@ def is_misnamed(case: Case, inspection: Inspection) -> bool:
 
 
 def is_cleared(case: Case, inspection: Inspection) -> bool:
-    return inspection.verdict == "no_fault_found"
+    return inspection.verdict == "no_fault_found" and "bearings" not in inspection.not_judged
 
 
 def _blamed(inspection: Inspection) -> list[Fault]:
@@ -151,11 +151,14 @@ def _cut(cases: list[Case]) -> Iterator[tuple[Result, Answers]]:
                 [each for each in answers if bool(each[0].parts) == state] for state in (True, False)
             )
             blamed = sum(bool(_blamed(each)) for _, each in sound)
+            unseen = sum(each.verdict == "no_fault_found" for _, each in damaged) - _count(
+                damaged, is_cleared
+            )
             result = Result(
                 f"Cut to {samples:,} samples at {rate_hz / 1000:g} kHz",
                 "70% named, at most 10% cleared",
-                f"{_tally(damaged)}; of {len(sound)} sound ones, {blamed} blamed and "
-                f"{_count(sound, is_cleared)} cleared",
+                f"{_tally(damaged)}; {unseen} `no_fault_found` with the bearings not judged. "
+                f"{blamed} of {len(sound)} sound ones blamed",
                 _count(damaged, is_named) >= 0.7 * len(damaged)
                 and _count(damaged, is_cleared) <= 0.1 * len(damaged),
             )

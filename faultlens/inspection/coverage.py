@@ -10,6 +10,8 @@ from faultlens.signals.angle import assumes_one_pulse
 from faultlens.signals.measurement import MeasuredChannel, Measurement
 from faultlens.signals.speed_clues import SLIP
 
+# The share within which one line is a harmonic of another.
+EXACTLY = 0.003
 ASPECTS = {
     **dict.fromkeys(BEARING_FAULTS, "bearings"),
     **dict.fromkeys(("imbalance", "misalignment", "looseness"), "shaft"),
@@ -25,6 +27,10 @@ def other_rpm(measurement: Measurement) -> float | None:
     if speed.other_score < max(limits.MISFIT_SCORE, speed.score + limits.MISFIT_LEAD):
         return None
     if measurement.shaft.measured_rotation and recording.rpm is None and not assumes_one_pulse(recording):
+        return None
+    # Misalignment and vanes make a harmonic of the shaft far taller than its own line.
+    multiple = speed.other_rpm / speed.rpm
+    if speed.shown_by == "shaft" and abs(multiple / max(round(multiple), 1) - 1) < EXACTLY:
         return None
     parts = [each for each in recording.facts.frequencies if each.order != 1 and not each.is_of_bearing]
     return (

@@ -1,4 +1,4 @@
-"""For the rules that explain a high velocity: which axes have one, and how much of it some lines make up."""
+"""How large things are: which axes have a high velocity, how much of it some lines make up, and impacts."""
 
 from collections.abc import Iterator
 
@@ -10,7 +10,9 @@ from faultlens.faults.zones import ZONE_PRIORITIES, limits_for
 from faultlens.inspection import limits
 from faultlens.inspection.results import Sign, sign
 from faultlens.plant.machine import ONLY_SHAFT
+from faultlens.signals.impacts import impact_peak
 from faultlens.signals.measurement import MeasuredChannel, Measurement
+from faultlens.units import conversion_factor
 
 
 def graded_axes(measurement: Measurement) -> list[MeasuredChannel]:
@@ -26,6 +28,17 @@ def is_notable(measured: MeasuredChannel, velocity_mm_s: float) -> bool:
 
 def priority_of(measured: MeasuredChannel, velocity_mm_s: float | None) -> Priority | None:
     return ZONE_PRIORITIES.get(limits_for(measured.recording.facts).zone(velocity_mm_s))
+
+
+def impacts_g(measured: MeasuredChannel, band: int = -2) -> float | None:
+    """The peak of the impacts in this band and above; by default, a high one. It needs an acceleration."""
+    assert measured.lines
+    to_g = conversion_factor(measured.channel.unit or "", "g")
+    return to_g and to_g * impact_peak(measured.steady, measured.lines.bands.edges_hz[band, 0], measured.rpm)
+
+
+def is_severe(measured: MeasuredChannel, peak_g: float | None) -> bool:
+    return peak_g is not None and peak_g > limits.at_speed(limits.SEVERE_G, measured.rpm)
 
 
 def own_shaft(measured: MeasuredChannel) -> str:

@@ -11,10 +11,16 @@ from faultlens.faults import Priority
 NAMED, DOUBTED = 0.6, 0.35
 # Depth of the envelope's swing, in dB, from which impacts stand out of the bearing's own noise. Rigs.
 DEEP_DB = -16.0
-# Peak of the impacts, in g at `AT_RPM`: under the first they are faint, and from the second they need work.
-# Both follow the square root of the speed, down to `SLOWEST_RPM`. Rigs.
-FAINT_G, HARSH_G = 0.25, 0.5
+# Limits in g hold at the first speed, in rpm. They follow its square root down to the second. Trade.
 AT_RPM, SLOWEST_RPM = 1800, 300
+# Peak of the impacts, in g at `AT_RPM`: under the first they are faint, and from the second they need work.
+# Rigs.
+FAINT_G, PLAN_G = 0.25, 0.5
+# From this peak, in g at `AT_RPM`, a bearing that is only in doubt needs work, and impacts without a rhythm
+# are not cleared. Trade.
+SEVERE_G = 5
+# Kurtosis of an envelope, in dB over that of noise, from which it holds impacts. Noise.
+IMPACTS_DB = 1.5
 # Peak of the impacts, in g at any speed, that only a large spall or a crack gives. Trade.
 VIOLENT_G = 15
 # A worn bearing's own tones: three of the first four stand this high, in dB, and make up this velocity, in
@@ -25,8 +31,8 @@ WORN_TONE_DB, WORN_MM_S = 15, 0.7
 HISS_BAND_HZ, DRY_G, DRY_PLAN = (2000, 20_000), 1.0, 1.5
 
 # --- What a recording can show ---
-# Revolutions that it takes to call a bearing sound, and that are advised. Noise.
-FEWEST_REVOLUTIONS, ADVISED_REVOLUTIONS = 4.5, 30
+# Revolutions that it takes to rule out clear damage to a bearing, and faint damage too. Rigs.
+FEWEST_REVOLUTIONS, ENOUGH_REVOLUTIONS = 4.5, 19.5
 # Sampling rate, in Hz, under which early damage does not show: few housings ring below a third of it. Trade.
 RINGING_RATE_HZ = 6000
 # Another speed fits the signal from this logarithm of its odds, if it leads the stated one by this much.

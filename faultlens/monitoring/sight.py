@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from faultlens.faults import Fault
+from faultlens.inspection.limits import ENOUGH_REVOLUTIONS
 from faultlens.monitoring.assessment import Deviation
 from faultlens.monitoring.limits import LEAST_SHARE_OF_THE_RATE
 from faultlens.monitoring.observation import OVERALL, Observation, Sensor
@@ -20,13 +21,15 @@ class Sight:
     has_speed: bool
     rate_hz: float
     is_sound: bool
+    is_long: bool = False
 
     @classmethod
     def of(cls, sensor: Sensor, observation: Observation, is_sound: bool) -> "Sight":
         is_waveform = sensor.setup != OVERALL
         has_level = is_waveform or any(name.endswith("acceleration") for name in sensor.values_db)
         has_speed = is_waveform and bool(observation.rpm) and observation.has_orders
-        return cls(sensor.velocity_mm_s is not None, has_level, has_speed, sensor.rate_hz, is_sound)
+        is_long = has_speed and observation.duration_s * (observation.rpm or 0) / 60 >= ENOUGH_REVOLUTIONS
+        return cls(sensor.velocity_mm_s is not None, has_level, has_speed, sensor.rate_hz, is_sound, is_long)
 
     def needed_for(self, fault: Fault, moved: tuple[Deviation, ...]) -> "Sight":
         """The part of it that showed this fault."""
@@ -36,10 +39,11 @@ class Sight:
         )
         if is_in_velocity and self.has_velocity:
             return Sight(True, False, False, 0, True)
-        return Sight(False, self.has_level, self.has_speed, self.rate_hz, True)
+        return Sight(False, self.has_level, self.has_speed, self.rate_hz, True, self.is_long)
 
     def covers(self, needed: "Sight", after_a_repair: bool) -> bool:
         """A repair is also the time at which a plant may change to another collector."""
         least_hz = min(needed.rate_hz, 1) if after_a_repair else LEAST_SHARE_OF_THE_RATE * needed.rate_hz
         has_all = self.has_velocity >= needed.has_velocity and self.has_level >= needed.has_level
+        has_all &= after_a_repair or self.is_long >= needed.is_long
         return self.is_sound and has_all and self.has_speed >= needed.has_speed and self.rate_hz >= least_hz

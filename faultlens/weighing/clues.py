@@ -3,89 +3,24 @@
 Nothing here is a limit: the scorer learns what each clue is worth.
 """
 
-from collections.abc import Sequence
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from faultlens.network import Clues
 from faultlens.signals.arrays import TINY
-from faultlens.signals.combs import ROW
 from faultlens.signals.lines import Lines
 from faultlens.signals.mains import MAINS_HZ, MAINS_TOLERANCE
 from faultlens.signals.orders import PLACE_ERROR
 from faultlens.signals.recording import Recording
 from faultlens.signals.speed import Speed
-from faultlens.weighing.candidates import PARTS, Candidate
+from faultlens.weighing.candidates import PARTS
+from faultlens.weighing.readout import HARMONICS, Combs
 
-HARMONICS = np.arange(1, 13)[:, None]
 # In resolutions from a line.
 AROUND = np.array([-7, -5, -3, 3, 5, 7])[:, None, None]
 # In percent. It stands for any order that is further from a part's, and for a part that is not known.
 FAR = 8
-
-
-class Combs:
-    """All candidates of one channel, each in the band that shows it best. Arrays have a column for each."""
-
-    def __init__(self, lines: Lines, found: Sequence[Candidate]) -> None:
-        self.lines, self.found, self.envelope = lines, found, lines.envelope
-        self.orders = np.array([each.order for each in found])
-        self.harmonics = HARMONICS * self.orders
-        self.by_band = ROW.heights_db(self.envelope, self.orders)
-        self.bands = np.array([each.band for each in found])
-        self.strengths = self.by_band[self.bands, np.arange(len(found))]
-        self.heights = self.at(self.harmonics)
-
-    def at(self, orders: np.ndarray) -> np.ndarray:
-        return self.envelope.heights_db[self.bands, self.envelope.bins(orders)]
-
-    def beside(self, spacing: np.ndarray | float, harmonics: slice = slice(4)) -> np.ndarray:
-        """The mean height of the lines at this spacing, to both sides of these harmonics."""
-        lines = self.harmonics[harmonics]
-        return self.at(np.vstack([lines - spacing, lines + spacing])).mean(axis=0)
-
-    def depth_db(self, orders: np.ndarray) -> np.ndarray:
-        """How far these lines together make the envelope swing. Unlike a height, it ignores the length."""
-        bins = self.envelope.bins(orders)
-        floor = self.envelope.floor[self.bands, bins.clip(max=self.envelope.floor.shape[1] - 1)]
-        excess = (10 ** (self.envelope.heights_db[self.bands, bins] / 10) - 1) * floor
-        return 10 * np.log10(excess.sum(axis=0).clip(1e-5))
-
-    def closeness(
-        self, fundamentals: ArrayLike, most: float = np.inf, error: float = PLACE_ERROR
-    ) -> np.ndarray:
-        """1 on one of the first `most` multiples of any of these orders, and 0 far from them all."""
-        steps = np.reshape(fundamentals, (-1, 1))
-        nearest = np.rint(self.orders / steps).clip(1, most) * steps
-        distances = (self.orders - nearest) / (self.envelope.resolution / 4 + error * self.orders)
-        return (1 / (1 + distances**2)).max(axis=0, initial=0)
-
-    def own_heights(self, rivals: np.ndarray) -> np.ndarray:
-        """A line that lies on a rival's comb counts only as far as it tops that comb's next lines."""
-        rivals = rivals[:, None, None]
-        multiples = np.rint(self.harmonics / rivals).clip(1)
-        is_on = np.abs(self.harmonics - multiples * rivals) < self.envelope.width(self.harmonics)
-        # A rival that is one of its own harmonics explains nothing.
-        is_on &= np.abs(rivals - np.rint(rivals / self.orders) * self.orders) > self.envelope.width(rivals)
-        below = np.where(multiples > 1, multiples - 1, 3)
-        theirs = np.minimum(self.at(below * rivals), self.at((multiples + 1) * rivals))
-        return self.heights - (theirs * is_on).max(axis=0).clip(0, self.heights.clip(0))
-
-    @cached_property
-    def rivals(self) -> np.ndarray:
-        """For each candidate, a row with the strength of every other in its band, without spikes."""
-        return ROW.heights_db(self.lines.ringing, self.orders)[self.bands]
-
-    def strongest(self, among: np.ndarray) -> np.ndarray:
-        """The strongest of the `rivals` that `among` marks."""
-        return np.where(among, self.rivals, 0).max(axis=1)
-
-    @cached_property
-    def cage(self) -> int:
-        return int(np.argmax(np.where([each.part == "cage" for each in self.found], self.strengths, -np.inf)))
 
 
 def clues_of(combs: Combs, speed: Speed, recording: Recording) -> Clues:
@@ -103,6 +38,7 @@ def clues_of(combs: Combs, speed: Speed, recording: Recording) -> Clues:
 
 def _heights(combs: Combs) -> Clues:
     heights, resolution = combs.heights, combs.envelope.resolution
+    around = np.median(combs.at(combs.harmonics[:3] + AROUND * resolution), axis=0)
     return {
         **{f"harmonic {k}": heights[k - 1] for k in range(1, 7)},
         "harmonics 7 to 9": heights[6:9].mean(axis=0),
@@ -115,9 +51,7 @@ def _heights(combs: Combs) -> Clues:
         # Slip widens a bearing's lines, and the higher ones more.
         "skirts of harmonics 1 and 2": combs.beside(1.5 * resolution, slice(2)),
         "skirts of harmonics 3 to 6": combs.beside(1.5 * resolution, slice(2, 6)),
-        "floor close around it": np.median(combs.at(combs.harmonics[:3] + AROUND * resolution), axis=0).mean(
-            axis=0
-        ),
+        "floor close around it": around.mean(axis=0),
         "lines at halves": combs.at(combs.harmonics[:4] - combs.orders / 2).mean(axis=0),
         "lines at thirds": combs.beside(combs.orders / 3, slice(2)),
     }
@@ -125,27 +59,23 @@ def _heights(combs: Combs) -> Clues:
 
 def _sidebands(combs: Combs, recording: Recording) -> Clues:
     cages = [combs.orders[combs.cage], *(each.ftf for each in recording.bearings.values())]
-    first = combs.harmonics[:4]
+    first, depth_db = combs.harmonics[:4], combs.depth_db(combs.sidebands())
+    lowest = np.sort(combs.at(np.vstack([first[:3], combs.sidebands(1, slice(3))])), axis=0)[:4]
+    over_harmonics = combs.beside(1) - combs.heights[:4].mean(axis=0)
+    # If it is itself a sideband of a family one shaft speed away, that family stands taller.
+    neighbours = [combs.at(HARMONICS[:6] * (combs.orders + side)).mean(axis=0) for side in (-1, 1)]
     return {
         "lower shaft sideband": combs.at(combs.orders - 1),
         "upper shaft sideband": combs.at(combs.orders + 1),
         "shaft sidebands": combs.beside(1),
         "shaft sidebands of harmonics 5 to 8": combs.beside(1, slice(4, 8)),
         "shaft sidebands of harmonics 2 and 3": combs.beside(1, slice(1, 3)),
-        "lowest of three harmonics and their sidebands": np.sort(
-            combs.at(np.vstack([first[:3] + side for side in (-1, 0, 1)])), axis=0
-        )[:4].mean(axis=0),
+        "lowest of three harmonics and their sidebands": lowest.mean(axis=0),
         "second shaft sidebands": combs.beside(2),
-        "shaft sidebands beside the harmonics": (combs.beside(1) - combs.heights[:4].mean(axis=0)).clip(
-            -15, 10
-        ),
-        # If it is itself a sideband of a family one shaft speed away, that family stands taller.
-        "family one shaft speed away": np.max(
-            [combs.at(HARMONICS[:6] * (combs.orders + side)).mean(axis=0) for side in (-1, 1)], axis=0
-        ),
-        "depth of the shaft sidebands": combs.depth_db(np.vstack([first - 1, first + 1])),
-        "share of the shaft sidebands": combs.depth_db(np.vstack([first - 1, first + 1]))
-        - combs.depth_db(first),
+        "shaft sidebands beside the harmonics": over_harmonics.clip(-15, 10),
+        "family one shaft speed away": np.max(neighbours, axis=0),
+        "depth of the shaft sidebands": depth_db,
+        "share of the shaft sidebands": depth_db - combs.depth_db(first),
         "cage sidebands": np.max([combs.beside(each) for each in cages], axis=0),
         "second cage sidebands": np.max([combs.beside(2 * each) for each in cages], axis=0),
     }
@@ -154,7 +84,7 @@ def _sidebands(combs: Combs, recording: Recording) -> Clues:
 def _bands(combs: Combs) -> Clues:
     """A housing rings in some bands. Spikes and a logger's lines show best where the machine is silent."""
     bands, own, quietest = combs.lines.bands, combs.bands, combs.lines.quietest
-    low_hz, high_hz = bands.edges_hz[own].T
+    (low_hz, high_hz), hz = bands.edges_hz[own].T, combs.orders * combs.lines.rpm / 60
     first, ringing = combs.harmonics[:4], combs.lines.ringing
 
     def ringing_db(orders: np.ndarray) -> np.ndarray:
@@ -163,10 +93,8 @@ def _bands(combs: Combs) -> Clues:
     return {
         "first harmonics over the quietest band": ringing_db(first),
         "later harmonics over the quietest band": ringing_db(combs.harmonics[4:10]),
-        "shaft sidebands over the quietest band": ringing_db(np.vstack([first - 1, first + 1])),
-        "shaft sidebands in all bands together": combs.envelope.at(np.vstack([first - 1, first + 1]))[
-            -1
-        ].mean(axis=0),
+        "shaft sidebands over the quietest band": ringing_db(combs.sidebands()),
+        "shaft sidebands in all bands together": combs.envelope.at(combs.sidebands())[-1].mean(axis=0),
         "height in all bands together": combs.by_band[-1],
         "height in the middle band": np.median(combs.by_band, axis=0),
         "height in the quietest band": combs.by_band[quietest],
@@ -177,9 +105,7 @@ def _bands(combs: Combs) -> Clues:
         "band under the loudest": np.log1p(bands.level_db.max() - bands.level_db[own]),
         "roughness of the band": np.log10(bands.roughness_db[own] + 0.05),
         "frequency of the band": np.log10(np.minimum(low_hz * high_hz, 4000**2)) / 2,
-        "harmonics that the band can hold": np.log10(
-            (high_hz - low_hz) / (combs.orders * combs.lines.rpm / 60)
-        ),
+        "harmonics that the band can hold": np.log10((high_hz - low_hz) / hz),
         "kurtosis of the band": bands.kurtosis_db[own],
         "slow floor of the band": bands.slow_db[own],
         "fast floor of the band": bands.fast_db[own],
@@ -195,13 +121,13 @@ def _tones(combs: Combs) -> Clues:
     # One loud tone is no family.
     second_loudest, third_own = np.sort(velocities, axis=0)[-2], np.sort(velocities * is_apart, axis=0)[-3]
     loudest = lines.velocity[lines.tones.bins(np.array(0.8)) :].max(initial=0) + TINY
-    sidebands = lines.velocity_at(np.vstack([harmonics[:3] - 1, harmonics[:3] + 1])).sum(axis=0)
+    first, sidebands = (
+        lines.velocity_at(each).sum(axis=0) for each in (harmonics[:3], combs.sidebands(1, slice(3)))
+    )
     return {
         "first tones": heights[:3].clip(max=20).mean(axis=0),
         "later tones": lines.tones.at(combs.harmonics[3:])[0].clip(max=20).mean(axis=0),
-        "shaft sidebands of the tones": np.log10(
-            sidebands / (lines.velocity_at(harmonics[:3]).sum(axis=0) + TINY) + 0.03
-        ),
+        "shaft sidebands of the tones": np.log10(sidebands / (first + TINY) + 0.03),
         "tones at halves": lines.tones.at(harmonics[:3] - combs.orders / 2)[0].clip(max=20).mean(axis=0),
         "tones beside the loudest": np.minimum(second_loudest / loudest, 1),
         "tones in mm/s": np.minimum(second_loudest, 2) * lines.is_calibrated,
@@ -216,8 +142,7 @@ def _bearing(combs: Combs, recording: Recording) -> Clues:
         "bearing is known": bool(geometries),
         "orders are estimated": any(each.is_estimated for each in recording.bearings.values()),
         "order": np.log10(combs.orders),
-        # Bearings of 7 to 9 balls have their outer-race order in the second range, and the inner in the
-        # third.
+        # With 7 to 9 balls, the outer-race order lies in the second range, and the inner in the third.
         **{
             f"order from {lowest} to {highest}": (combs.orders > lowest) & (combs.orders < highest)
             for lowest, highest in pairwise((0, 2.3, 4.2, 5.7, 16))
@@ -251,15 +176,15 @@ def _other_sources(combs: Combs, recording: Recording) -> Clues:
     teeth = np.arange(10, max(lines.tones.top_order, 11))
     mesh_db = lines.tones.at(teeth)[0]
     mesh = teeth[mesh_db.argmax()]
-    sidebands = np.vstack([combs.harmonics[:3] - 1, combs.harmonics[:3] + 1])
+    first, sidebands = combs.harmonics[:3], combs.sidebands(1, slice(3))
+    resolutions = np.abs(orders - np.rint(orders)) / combs.envelope.resolution
+    over_shaft = combs.at(sidebands) - combs.at(np.rint(sidebands).clip(1)).clip(0)
     beside_shaft = combs.own_heights(np.array([1, 0.5]))
     beside_all = combs.own_heights(np.concatenate([[1, 0.5], orders, mains, 2 * mains, described]))
     return {
         "on a multiple of the shaft": combs.closeness(1),
         "near a multiple of the shaft": combs.closeness(1, error=0.006),
-        "resolutions from a multiple of the shaft": np.log10(
-            np.abs(orders - np.rint(orders)) / combs.envelope.resolution + 0.1
-        ).clip(max=1),
+        "resolutions from a multiple of the shaft": np.log10(resolutions + 0.1).clip(max=1),
         "on a half order": combs.closeness(0.5),
         # A drive's supply turns a little faster than a multiple of the shaft.
         "just over an even order": np.abs(orders / (2 * np.rint(orders / 2).clip(1)) - 1.028) < 0.027,
@@ -273,18 +198,14 @@ def _other_sources(combs: Combs, recording: Recording) -> Clues:
         "first harmonics beside the shaft's": beside_shaft[:3].mean(axis=0),
         "later harmonics beside the shaft's": beside_shaft[3:10].mean(axis=0),
         # A shaft's line that comes and goes has skirts, which pass for the lines beside it.
-        "nearest lines of the shaft": combs.at(np.rint(combs.harmonics[:3]).clip(1)).mean(axis=0),
-        "lines across those of the shaft": combs.at(
-            2 * np.rint(combs.harmonics[:3]) - combs.harmonics[:3]
-        ).mean(axis=0),
-        "sidebands beside the shaft's": (
-            combs.at(sidebands) - combs.at(np.rint(sidebands).clip(1)).clip(0)
-        ).mean(axis=0),
+        "nearest lines of the shaft": combs.at(np.rint(first).clip(1)).mean(axis=0),
+        "lines across those of the shaft": combs.at(2 * np.rint(first) - first).mean(axis=0),
+        "sidebands beside the shaft's": over_shaft.mean(axis=0),
         "first harmonics of its own": beside_all[:3].mean(axis=0),
         "later harmonics of its own": beside_all[3:10].mean(axis=0),
-        "shaft's lines in the band": combs.at(HARMONICS[:3] + 0 * orders).mean(axis=0),
-        "shaft's later lines in the band": combs.at(HARMONICS[3:] + 0 * orders).mean(axis=0),
-        "cage's lines in the band": combs.at(HARMONICS[:4] * orders[combs.cage] + 0 * orders).mean(axis=0),
+        "shaft's lines in the band": combs.at(HARMONICS[:3]).mean(axis=0),
+        "shaft's later lines in the band": combs.at(HARMONICS[3:]).mean(axis=0),
+        "cage's lines in the band": combs.at(HARMONICS[:4] * orders[combs.cage]).mean(axis=0),
     }
 
 
@@ -299,11 +220,11 @@ def _other_families(combs: Combs) -> Clues:
         steps = np.array([own - other, own - 2 * other]) / spacing
         return ((np.abs(steps - np.rint(steps)) * spacing < reach) & (np.abs(steps) < 4.5)).any(axis=0)
 
+    with_sidebands = (combs.heights[:3].mean(axis=0) + 2 * combs.beside(1, slice(3))) / 3
     is_harmonic = np.abs(own - np.rint(own / other) * other) < reach
     return {
         "strength": combs.strengths,
-        "strength with the shaft sidebands": (combs.heights[:3].mean(axis=0) + 2 * combs.beside(1, slice(3)))
-        / 3,
+        "strength with the shaft sidebands": with_sidebands,
         "strongest other family": combs.strongest(is_fast),
         "strongest slow family": combs.strongest(is_other & (other < 1.5) & (other != 1)),
         "strongest family with it as a harmonic": combs.strongest(is_other & is_harmonic & (other != 1)),

@@ -9,7 +9,8 @@ from faultlens.network import Network, as_table
 from faultlens.signals.combs import first_three_db
 from faultlens.signals.measurement import MeasuredChannel
 from faultlens.weighing.candidates import ELEMENTS, PARTS, Candidate, candidates
-from faultlens.weighing.clues import Combs, clues_of
+from faultlens.weighing.clues import clues_of
+from faultlens.weighing.readout import Combs
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 

@@ -14,6 +14,7 @@ ACTIONS = {
     INCONCLUSIVE: "Do not take it as sound: read why, and measure again.",
     None: "Mend the file, or measure again.",
 }
+UNSEEN_BEARINGS = "This recording cannot rule out damage to a bearing."
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,10 @@ class Inspected:
                 "action": faults[0]["action"],
             }
         wrong = answer.get("title", "Not read")
-        return answer | {"wrong": wrong, "urgency": "", "action": ACTIONS[answer["verdict"]]}
+        action = ACTIONS[answer["verdict"]]
+        if answer["verdict"] == NO_FAULT_FOUND and "bearings" in answer["not_judged"]:
+            action = f"{action} {UNSEEN_BEARINGS}"
+        return answer | {"wrong": wrong, "urgency": "", "action": action}
 
 
 def worst_first(inspected: list[Inspected]) -> list[int]:

@@ -78,6 +78,13 @@ def test_shallow_lines_on_a_quiet_machine_are_only_a_remark():
     assert blamed(inspect_recording(m.recording(10 * quiet)))[0].priority == "watch"
 
 
+def test_hard_impacts_without_a_rhythm_are_never_cleared():
+    m = housing()
+    assert (
+        inspect_recording(m.recording(m.sound() + m.strikes(2.7, 9, scatter=0.6))).verdict != "no_fault_found"
+    )
+
+
 @pytest.mark.parametrize("hz", [67.3, 118.5])
 def test_a_rhythm_in_the_sensors_own_noise_is_not_the_machines(hz):
     m = housing()
@@ -88,11 +95,11 @@ def test_a_rhythm_in_the_sensors_own_noise_is_not_the_machines(hz):
 
 @pytest.mark.parametrize("part", ["outer", "inner"])
 @pytest.mark.parametrize("rpm", [950, 1480])
-def test_a_collectors_short_record_names_a_fault_and_clears_a_sound_bearing(rpm, part):
+def test_a_collectors_short_record_names_a_fault_but_rules_out_no_faint_one(rpm, part):
     m = housing(rpm)
     assert inspect_recording(collected(m, m.sound() + m.fault(part, 3), 4096, 12_800)).verdict == part
     sound = inspect_recording(collected(m, m.sound(), 4096, 12_800))
-    assert sound.verdict == "no_fault_found" and "bearings" not in sound.not_judged
+    assert sound.verdict == "no_fault_found" and "bearings" in sound.not_judged
 
 
 @pytest.mark.parametrize(
@@ -152,14 +159,12 @@ def test_a_wrong_speed_is_the_answer(factor):
     assert {"bearings", "shaft"} <= set(inspection.not_judged) and not inspection.evidence
 
 
-@pytest.mark.parametrize("blind", ["wrong speed", "too short"])
-def test_a_reading_whose_orders_cannot_be_read_clears_no_fault(blind):
+@pytest.mark.parametrize("blind", [{"rpm": 2400}, {"duration_s": 0.15}, {"duration_s": 0.4}])
+def test_a_reading_that_could_not_show_a_fault_does_not_clear_it(blind):
     m, watch = housing(), Watch()
     watch.assess(measure(m.recording(m.sound() + m.fault("outer", 3))))
-    later = (
-        m.recording(m.sound(1.5), rpm=2400)
-        if blind == "wrong speed"
-        else m.recording(m.sound()[: round(0.15 * m.rate_hz)])
+    later = m.recording(
+        m.sound(1.5)[: round(blind.get("duration_s", 9) * m.rate_hz)], rpm=blind.get("rpm", 1480)
     )
     assert watch.assess(measure(later)).fault == "outer"
     assert watch.assess(measure(m.recording(m.sound()))).fault is None

@@ -16,11 +16,10 @@ from faultlens.inspection.bearing_evidence import (
     what_is_seen,
 )
 from faultlens.inspection.coverage import axes_with_lines
-from faultlens.inspection.levels import priority_of
+from faultlens.inspection.levels import impacts_g, is_severe, priority_of
 from faultlens.inspection.results import Doubt, Plot, Remark, Sign, sign
-from faultlens.signals.impacts import impact_peak
 from faultlens.signals.measurement import MeasuredChannel, Measurement
-from faultlens.units import conversion_factor
+from faultlens.signals.speed_clues import SLIP
 from faultlens.weighing import ELEMENTS, PARTS, Family, weigh
 
 # The name of the fault if the damage is likely, but its part is not.
@@ -59,20 +58,31 @@ def _notes(measurement: Measurement) -> Iterator[Remark]:
 
 def _judged(measured: MeasuredChannel) -> Iterator[Sign | Remark]:
     weighing = weigh(measured)
-    named = [part for part in PARTS if weighing.probability(part) >= limits.NAMED]
-    if set(ELEMENTS) <= set(named):  # they are one fault
-        named.remove("cage")
-    for part in sorted(named, key=lambda each: -weighing.likeliest(each).depth_db):
-        yield _finding(measured, weighing.likeliest(part), part)
+    named: dict[str, Family] = {}
+    for part in sorted(PARTS, key=weighing.probability, reverse=True):
+        family = weighing.likeliest(part)
+        if family.probability(part) >= limits.NAMED and not _is_named(family, part, named):
+            named[part] = family
+    # The largest first, as that one gives the verdict.
+    for part, family in sorted(named.items(), key=lambda each: -each[1].depth_db):
+        yield _finding(measured, family, part)
     if not named and weighing.worst.damage >= limits.DOUBTED:
         yield _finding(measured, weighing.worst, ANY_PART)
+
+
+def _is_named(family: Family, part: str, named: dict[str, Family]) -> bool:
+    """One row of lines is one fault, though two parts' orders may lie there. So are a ball and its cage."""
+    return any(
+        {part, other} == set(ELEMENTS) or abs(family.order / each.order - 1) < SLIP
+        for other, each in named.items()
+    )
 
 
 def _finding(measured: MeasuredChannel, family: Family, name: str) -> Sign | Remark:
     part = max(PARTS, key=family.probability) if name == ANY_PART else name
     probability = family.damage if name == ANY_PART else family.probability(part)
     parts = PARTS if name == ANY_PART else ELEMENTS if part in ELEMENTS else (part,)
-    peak_g, tones_mm_s = _peak_g(measured, family), _tones_mm_s(measured, family, part)
+    peak_g, tones_mm_s = impacts_g(measured, family.band), _tones_mm_s(measured, family, part)
     priority = _priority(measured, family, peak_g, tones_mm_s)
 
     said = [what_is_seen(measured, family, part)]
@@ -85,7 +95,7 @@ def _finding(measured: MeasuredChannel, family: Family, name: str) -> Sign | Rem
         said.append("That is faint, and sound bearings show as much: see whether it grows.")
         return Remark(" ".join(said), axis)
     said.append(how_sure(family, probability, parts))
-    if probability < limits.NAMED:
+    if probability < limits.NAMED and not is_severe(measured, peak_g):
         said.append(
             "That is too low to name a fault, and too high to call the bearing sound: measure again, for "
             "longer."
@@ -131,18 +141,9 @@ def _priority(
         return "plan" if is_deep else "watch"
     if peak_g > limits.VIOLENT_G:
         return "urgent"
-    if tones_mm_s or (is_deep and peak_g > limits.at_speed(limits.HARSH_G, measured.rpm)):
+    if tones_mm_s or (is_deep and peak_g > limits.at_speed(limits.PLAN_G, measured.rpm)):
         return "plan"
     return "watch" if is_deep or peak_g > limits.at_speed(limits.FAINT_G, measured.rpm) else None
-
-
-def _peak_g(measured: MeasuredChannel, family: Family) -> float | None:
-    """None unless the unit is an acceleration."""
-    assert measured.lines
-    to_g = conversion_factor(measured.channel.unit or "", "g")
-    return to_g and to_g * impact_peak(
-        measured.steady, measured.lines.bands.edges_hz[family.band, 0], measured.rpm
-    )
 
 
 def _tones_mm_s(measured: MeasuredChannel, family: Family, part: str) -> float:

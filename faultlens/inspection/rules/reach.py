@@ -9,6 +9,7 @@ from faultlens.signals.measurement import LEAST_SAMPLES, MeasuredChannel, Measur
 
 # Of an unknown bearing: the inner-race order of one with nine or ten elements.
 USUAL_ORDER = 6
+ADVISED_REVOLUTIONS = 30
 
 
 def check(measurement: Measurement, earlier: Sequence[Sign]) -> Iterator[Remark]:
@@ -26,8 +27,8 @@ def _obstacles(measured: MeasuredChannel) -> Iterator[Remark]:
     if measured.revolutions < limits.FEWEST_REVOLUTIONS or len(channel.samples) < LEAST_SAMPLES:
         yield Doubt(
             f"The recording is too short: {len(channel.samples)} samples, {measured.revolutions:.3g} "
-            f"revolutions. Record at least {limits.ADVISED_REVOLUTIONS} revolutions "
-            f"({limits.ADVISED_REVOLUTIONS * 60 / measured.rpm:.3g} s), and better 120.",
+            f"revolutions. Record at least {ADVISED_REVOLUTIONS} revolutions "
+            f"({ADVISED_REVOLUTIONS * 60 / measured.rpm:.3g} s), and better 120.",
             axis,
             ("bearings", "gears"),
         )
@@ -41,6 +42,13 @@ def _obstacles(measured: MeasuredChannel) -> Iterator[Remark]:
     elif channel.rate_hz < limits.RINGING_RATE_HZ:
         yield Remark(
             "At this sampling rate, early bearing damage does not show. That takes 10 kHz or more.",
+            axis,
+            ("bearings",),
+        )
+    elif measured.revolutions < limits.ENOUGH_REVOLUTIONS:
+        yield Remark(
+            f"In {measured.revolutions:.0f} revolutions, faint bearing damage does not show. To rule it out, "
+            f"record {ADVISED_REVOLUTIONS * 60 / measured.rpm:.2g} s or more.",
             axis,
             ("bearings",),
         )

@@ -7,6 +7,7 @@ from faultlens.inspection import limits
 from faultlens.inspection.bearing_evidence import SOURCE_NAMES, rate
 from faultlens.inspection.coverage import axes_with_lines, signs_on
 from faultlens.inspection.knocks import knock_of
+from faultlens.inspection.levels import impacts_g, is_severe
 from faultlens.inspection.results import Doubt, Remark, Sign
 from faultlens.signals.measurement import MeasuredChannel, Measurement
 from faultlens.weighing import PARTS, weigh
@@ -15,7 +16,7 @@ from faultlens.weighing import PARTS, weigh
 def check(measurement: Measurement, earlier: Sequence[Sign]) -> Iterator[Remark]:
     for measured in axes_with_lines(measurement, earlier, "sensor"):
         axis = measured.channel.direction
-        if not signs_on(measured, earlier, *BEARING_FAULTS, "gear", "looseness"):
+        if not signs_on(measured, earlier, *BEARING_FAULTS, "gear", "looseness", "lubrication"):
             yield from (Doubt(text, axis) for text in _unexplained(measured))
         for family in weigh(measured).of("supply", "drive", "logger")[:1]:
             if family.clues["strength"] > limits.LINE_DB:
@@ -31,6 +32,15 @@ def _unexplained(measured: MeasuredChannel) -> Iterator[str]:
         yield (
             f"Something knocks at {rate(knock.order, measured.rpm)}, as a loose part, a rub, a belt or a "
             "damaged tooth does. Describe the gears and belts in plant.yaml, and listen where it is loudest."
+        )
+    elif (
+        measured.lines
+        and measured.lines.bands.kurtosis_db.max() > limits.IMPACTS_DB
+        and is_severe(measured, peak_g := impacts_g(measured))
+    ):
+        yield (
+            f"There are impacts of {peak_g:.2g} g that keep to no fault's rhythm, as from a worn bearing, "
+            "dirt or cavitation. Check the lubricant, listen to the machine, and record again for longer."
         )
     recording = measured.recording
     # Where nothing rolls, lines like a damaged bearing's have some other cause.
