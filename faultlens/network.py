@@ -37,8 +37,11 @@ class Network:
         weights, biases = self.layers[-1]
         return values @ weights + biases
 
-    def probabilities(self, clues: Clues) -> np.ndarray:
+    def probabilities(self, clues: Clues, corrections: Clues | None = None) -> np.ndarray:
+        """`corrections` are added to the scores of the classes that they name."""
         scores = self.scores(clues)
+        for name, correction in (corrections or {}).items():
+            scores[:, self.classes.index(name)] += correction
         odds = np.exp(scores - scores.max(axis=1, keepdims=True))
         return odds / odds.sum(axis=1, keepdims=True)
 

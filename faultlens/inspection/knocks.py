@@ -13,6 +13,8 @@ from faultlens.signals.orders import OrderSpectra
 from faultlens.weighing import weigh
 
 FEWEST_TEETH = 10
+# The speeds of geared shafts follow exactly from one another, within this share.
+GEARED = 0.005
 
 
 @dataclass(frozen=True)
@@ -29,15 +31,24 @@ def knock_of(measured: MeasuredChannel) -> Knock | None:
     if not (lines := measured.lines):
         return None
     weighing, merged = weigh(measured), lines.envelope.merged()
-    for family in weighing.of("knock")[:1]:
+    possible = (each for each in weighing.families if each.sources["knock"] > limits.POSSIBLE_KNOCK)
+    for family in sorted(possible, key=lambda each: -each.sources["knock"]):
         # Its high harmonics give its order exactly enough to count teeth.
         order = comb_near(merged, family.order, 0.003, Pattern(harmonics=40)).order
-        return Knock(order, comb_near(merged, order, 0, KNOCK).height_db, _meshing_teeth(order, lines.tones))
+        knock = Knock(order, comb_near(merged, order, 0, KNOCK).height_db, _meshing_teeth(order, lines.tones))
+        if family.source == "knock" or (knock.height_db > limits.KNOCK_DB and is_of_a_gear(measured, knock)):
+            return knock
     combs = [comb_near(merged, each.order, 0.002, KNOCK) for each in weighing.of("shaft")]
     tallest = max(combs, key=lambda each: each.height_db, default=None)
     return (
         Knock(tallest.order, tallest.height_db) if tallest and tallest.height_db > limits.KNOCK_DB else None
     )
+
+
+def is_of_a_gear(measured: MeasuredChannel, knock: Knock) -> bool:
+    """By the tone of its mesh, or by a wheel that plant.yaml describes."""
+    wheels = (each.order for each in measured.recording.facts.gears if each.order != 1)
+    return bool(knock.teeth) or any(abs(knock.order / order - 1) < GEARED for order in wheels)
 
 
 def _meshing_teeth(order: float, tones: OrderSpectra) -> tuple[int, int] | None:

@@ -63,6 +63,8 @@ WHIRL_ORDERS = (0.38, 0.49)
 # Height, in dB, of the lower half of 16 harmonics: for a described gear, for a knock at any order, and for
 # one that needs work. Noise.
 GEAR_KNOCK_DB, KNOCK_DB, CLEAR_KNOCK_DB = 4, 5.5, 8
+# Probability of a knock from which the teeth of a gear are counted for it. Choice.
+POSSIBLE_KNOCK = 0.02
 # Turns of a gear that it takes to judge it. Noise.
 FEWEST_GEAR_TURNS = 5
 # Kurtosis of the synchronous average, where noise gives 3 and scatters by 0.4, and sidebands of the mesh.

@@ -10,6 +10,7 @@ from faultlens.signals.combs import first_three_db
 from faultlens.signals.measurement import MeasuredChannel
 from faultlens.weighing.candidates import ELEMENTS, PARTS, Candidate, candidates
 from faultlens.weighing.clues import clues_of
+from faultlens.weighing.correction import corrections
 from faultlens.weighing.readout import Combs
 
 WEIGHTS = Path(__file__).with_name("weights.json")
@@ -99,7 +100,7 @@ def _weighing(measured: MeasuredChannel) -> Weighing:
     clues, network = clues_of(combs, measured.speed, measured.recording), Network.load(WEIGHTS)
     rows = zip(
         combs.found,
-        network.probabilities(clues).tolist(),
+        network.probabilities(clues, corrections(clues, lines.revolutions)).tolist(),
         as_table(clues).tolist(),
         first_three_db(lines.envelope, combs.orders).tolist(),
         strict=True,

@@ -16,11 +16,12 @@ from faultlens.inspection.bearing_evidence import (
     what_is_seen,
 )
 from faultlens.inspection.coverage import axes_with_lines
+from faultlens.inspection.knocks import is_of_a_gear, knock_of
 from faultlens.inspection.levels import impacts_g, is_severe, priority_of
 from faultlens.inspection.results import Doubt, Plot, Remark, Sign, sign
 from faultlens.signals.measurement import MeasuredChannel, Measurement
 from faultlens.signals.speed_clues import SLIP
-from faultlens.weighing import ELEMENTS, PARTS, Family, weigh
+from faultlens.weighing import ELEMENTS, PARTS, Family, Weighing, weigh
 
 # The name of the fault if the damage is likely, but its part is not.
 ANY_PART = "bearing"
@@ -58,6 +59,13 @@ def _notes(measurement: Measurement) -> Iterator[Remark]:
 
 def _judged(measured: MeasuredChannel) -> Iterator[Sign | Remark]:
     weighing = weigh(measured)
+    if weighing.worst.damage < limits.DOUBTED:
+        return
+    if (knock := knock_of(measured)) and is_of_a_gear(measured, knock):
+        # A wheel may turn about as fast as a cage, and its knocks come in bursts as those of a ball do.
+        weighing = Weighing(
+            tuple(each for each in weighing.families if max(PARTS, key=each.probability) not in ELEMENTS)
+        )
     named: dict[str, Family] = {}
     for part in sorted(PARTS, key=weighing.probability, reverse=True):
         family = weighing.likeliest(part)

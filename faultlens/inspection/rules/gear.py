@@ -7,15 +7,13 @@ import numpy as np
 from faultlens.faults import Priority
 from faultlens.inspection import limits
 from faultlens.inspection.coverage import axes_with_lines, signs_on
-from faultlens.inspection.knocks import knock_of
+from faultlens.inspection.knocks import GEARED, knock_of
 from faultlens.inspection.levels import priority_of
 from faultlens.inspection.results import Plot, Remark, Sign, sign
 from faultlens.signals.combs import KNOCK, comb_near
 from faultlens.signals.gears import LEAST_TURNS, synchronous_average
 from faultlens.signals.measurement import MeasuredChannel, Measurement
-
-# The speeds of geared shafts follow exactly from one another.
-TOLERANCE, UNCONFIRMED_TOLERANCE = 0.005, 0.03
+from faultlens.signals.windows import LINE_TOLERANCE
 
 
 def check(measurement: Measurement, earlier: Sequence[Sign]) -> Iterator[Sign | Remark]:
@@ -42,7 +40,7 @@ def _check_gear(measured: MeasuredChannel, shaft: str, order: float, teeth: int)
         )
         yield Remark(text, measured.channel.direction, ("gears",))
         return
-    tolerance = TOLERANCE if measured.speed.shown_by == "shaft" else UNCONFIRMED_TOLERANCE
+    tolerance = GEARED if measured.speed.shown_by == "shaft" else LINE_TOLERANCE
     knock_db = comb_near(lines.envelope.merged(), order, tolerance, KNOCK).height_db
     # This gear's speed may be a multiple of a slower one's, whose knocks then have lines here too.
     if knock and knock.order < 0.9 * order and knock.height_db > knock_db - 3:
