@@ -24,7 +24,8 @@ ASPECTS = {
 def other_rpm(measurement: Measurement) -> float | None:
     """The speed that the signal shows in place of the stated one, unless plant.yaml has a part for it."""
     recording, speed = measurement.recording, measurement.shaft.speed
-    if speed.other_score < max(limits.MISFIT_SCORE, speed.score + limits.MISFIT_LEAD):
+    is_telling = speed.other_score > limits.MISFIT_SCORE or speed.score < limits.ABSENT_SCORE
+    if not is_telling or speed.other_score < speed.score + limits.MISFIT_LEAD:
         return None
     if measurement.shaft.measured_rotation and recording.rpm is None and not assumes_one_pulse(recording):
         return None

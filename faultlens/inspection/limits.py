@@ -9,8 +9,13 @@ from faultlens.faults import Priority
 # --- Bearings ---
 # Probability from which a fault is named, and from which the bearing is no longer called sound. Rigs.
 NAMED, DOUBTED = 0.6, 0.35
-# Depth of the envelope's swing, in dB, from which impacts stand out of the bearing's own noise. Rigs.
-DEEP_DB = -16.0
+# The same for a ball or a cage beside a surer fault, whose impacts swell with the cage too. Choice.
+SECOND_ELEMENT = 0.8
+# Closeness to a multiple of the shaft, from 0 to 1, from which a family cannot be told from it. Noise.
+IN_STEP = 0.85
+# Depth of the envelope's swing, in dB: from the first, impacts make up a good part of the bearing's noise,
+# and from the second they stand out of it. Rigs.
+MARKED_DB, DEEP_DB = -20.0, -16.0
 # Limits in g hold at the first speed, in rpm. They follow its square root down to the second. Trade.
 AT_RPM, SLOWEST_RPM = 1800, 300
 # Peak of the impacts, in g at `AT_RPM`: under the first they are faint, and from the second they need work.
@@ -35,9 +40,9 @@ HISS_BAND_HZ, DRY_G, DRY_PLAN = (2000, 20_000), 1.0, 1.5
 FEWEST_REVOLUTIONS, ENOUGH_REVOLUTIONS = 4.5, 19.5
 # Sampling rate, in Hz, under which early damage does not show: few housings ring below a third of it. Trade.
 RINGING_RATE_HZ = 6000
-# Another speed fits the signal from this logarithm of its odds, if it leads the stated one by this much.
-# Rigs.
-MISFIT_SCORE, MISFIT_LEAD = 0.0, 2.0
+# Logarithms of a speed's odds. The signal does not fit if another speed leads the stated one by the first,
+# and either reaches the second itself, or the stated one stays under the third. Rigs.
+MISFIT_LEAD, MISFIT_SCORE, ABSENT_SCORE = 2.0, 0.0, -3.5
 # Change of the speed, as a share, that is worth a remark. Choice.
 NOTABLE_CHANGE = 0.03
 # Height over the floor, in dB, that noise reaches less than once in 100,000 bins, and that of a tall line.

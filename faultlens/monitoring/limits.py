@@ -60,9 +60,9 @@ PERSISTENCE, INSPECTIONS = 3, 8
 # Shares within which two lines have one frequency, or one order; and from which a speed is another. Slip
 # moves a bearing's lines by up to 2%. Trade.
 SAME_LINE, SAME_ORDER, OTHER_SPEED = 0.007, 0.02, 0.06
-# Share of the sampling rate that found a fault, which it takes to clear it. At half the rate, a recording
-# may miss the band in which the bearing rings. Choice.
-LEAST_SHARE_OF_THE_RATE = 0.6
+# Share of the sampling rate, and of a short length, that found a fault, which it takes to clear it. At half
+# the rate, a recording may miss the band in which the bearing rings. Choice.
+LEAST_SHARE = 0.6
 # A status that hovers at its limit is one episode, until it has been calm for so many readings or so long.
 # Choice.
 CALM_READINGS, CALM_TIME = 10, timedelta(days=14)

@@ -92,18 +92,25 @@ class Scan:
     @classmethod
     def of(cls, spectrum: OrderSpectra, highest: float, weights: np.ndarray) -> "Scan":
         step = 1 / (STEPS_PER_BIN * spectrum.bins_per_order)
-        steps = np.arange(int(min(highest, spectrum.top_order) / step) + 3, dtype=np.int32)
-        row, heights = spectrum.heights_db[0], np.zeros(len(steps), np.float32)
+        count = int(min(highest, spectrum.top_order) / step) + 3
+        fine = np.repeat(spectrum.heights_db[0], STEPS_PER_BIN)[STEPS_PER_BIN // 2 :]
+        heights = np.zeros(count, np.float32)
         for harmonic, weight in enumerate(weights / weights.sum(), 1):
-            heights += np.float32(weight) * row.take((harmonic * steps + 1) // STEPS_PER_BIN, mode="clip")
-        return cls(spectrum, steps * step, heights)
+            lines = fine[::harmonic][:count]
+            heights[: len(lines)] += np.float32(weight) * lines
+        return cls(spectrum, np.arange(count) * step, heights)
+
+    def rescaled(self, ratio: float) -> "Scan":
+        return Scan(self.spectrum.rescaled(ratio), self.orders / ratio, self.heights_db)
 
     def peaks(self, lowest: float, highest: float, most: int) -> np.ndarray:
         """The fundamentals of the tallest combs, the tallest first."""
         first, last = np.searchsorted(self.orders, [lowest, highest])
         heights = self.heights_db[first:last]
         tops = 1 + np.flatnonzero((heights[1:-1] > heights[:-2]) & (heights[1:-1] >= heights[2:]))
-        return self.orders[first + tops[np.argsort(-heights[tops])[:most]]]
+        if len(tops) > most:
+            tops = tops[np.argpartition(-heights[tops], most)[:most]]
+        return self.orders[first + tops[np.argsort(-heights[tops])]]
 
     def best_between(self, lowest: np.ndarray, highest: np.ndarray) -> np.ndarray:
         """For each range, the fundamental of its tallest comb."""

@@ -121,7 +121,14 @@ def _unrest_db(power: np.ndarray, floor: np.ndarray, revolutions: float, width: 
     mean = power.mean() + TINY
     kurtosis = np.vdot(power, power) / len(power) / mean / mean / 2
     coarse = in_blocks(power, int(len(power) / (SAMPLES_PER_PERIOD * FAST_ORDERS[1] * revolutions)))
-    lines = np.abs(fft.rfft(coarse.mean(axis=1) / mean, norm="forward")) ** 2
+    lines = (
+        np.abs(
+            fft.rfft(
+                coarse @ np.full(coarse.shape[1], 1 / coarse.shape[1] / mean, np.float32), norm="forward"
+            )
+        )
+        ** 2
+    )
     # What a bin holds in steady noise of this band's shape. The median of such bins is ln 2 of their mean.
     shape = (floor / floor.max()) ** 2
     steady = np.log(2) * np.mean(shape**2) / shape.mean() ** 2 / max(width, 1)

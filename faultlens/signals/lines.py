@@ -63,9 +63,15 @@ class Lines:
 
     def at_speed(self, rpm: float) -> "Lines":
         ratio = rpm / self.rpm
-        return replace(
+        other = replace(
             self, envelope=self.envelope.rescaled(ratio), tones=self.tones.rescaled(ratio), rpm=rpm
         )
+        # What the search for the speed has worked out still holds, at the new scale.
+        known = {
+            name: each for name, each in vars(self).items() if isinstance(each, Scan) or name == "ringing"
+        }
+        vars(other).update({name: each.rescaled(ratio) for name, each in known.items()})
+        return other
 
     @property
     def revolutions(self) -> float:

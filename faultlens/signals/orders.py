@@ -71,7 +71,9 @@ class OrderSpectra:
 
     def rescaled(self, ratio: float) -> "OrderSpectra":
         """In the orders of a speed that is `ratio` times as high."""
-        return replace(self, bins_per_order=self.bins_per_order * ratio, resolution=self.resolution / ratio)
+        other = replace(self, bins_per_order=self.bins_per_order * ratio, resolution=self.resolution / ratio)
+        vars(other)["heights_db"] = self.heights_db  # they are the same, and take a while
+        return other
 
     def width(self, orders: np.ndarray | float) -> np.ndarray:
         """How far to each side of these orders a line may have its top."""

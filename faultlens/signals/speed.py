@@ -91,16 +91,20 @@ def find_speed(
         # A race's lines must not pull a stated speed to where they fit it.
         gains = np.maximum(gains, np.where(is_of_bearing, -np.inf, near))
     totals = np.where(is_inside, scores + gains, -np.inf)
-    if totals[best := totals.argmax()] > 0:
-        # The shaft's own lines are more exact than those of a bearing, which slips.
-        exact = np.where(~is_of_bearing & (np.abs(ratios / ratios[best] - 1) < SLIP), totals, -np.inf)
-        best = exact.argmax() if exact.max() > 0 else best
+
+    def best_of(scored: np.ndarray) -> int:
+        """The shaft's own lines are more exact than those of a bearing, which slips."""
+        is_exact = ~is_of_bearing & (np.abs(ratios / ratios[scored.argmax()] - 1) < SLIP) & (scored > 0)
+        return int(np.where(is_exact, scored, -np.inf).argmax() if is_exact.any() else scored.argmax())
+
+    if totals.max() > 0:
+        best = best_of(totals)
         speed = Speed(round(float(speeds_rpm[best]), 6), "bearing" if is_of_bearing[best] else "shaft")
     outside = np.where(is_inside, LOWEST_SCORE, scores)
     return replace(
         speed,
         score=float(scores[is_inside].max(initial=LOWEST_SCORE)),
-        other_rpm=float(speeds_rpm[outside.argmax()]),
+        other_rpm=float(speeds_rpm[best_of(outside + STATED_SCORE)]),
         other_score=float(outside.max()),
     )
 

@@ -8,6 +8,9 @@ with tall sidebands for the inner. All corrections are added to the logarithm of
 import numpy as np
 
 from faultlens.network import Clues
+from faultlens.weighing.clues import FAR
+
+WITHIN_A_PERCENT = (FAR - 1) ** 2
 
 # The values, in dB, at which the scorer is right as it is. Each decibel more or less adds or takes 1.
 OUTER_DB, INNER_DB = 5.0, -8.0
@@ -16,16 +19,24 @@ LOWEST, HIGHEST = -3.5, 1.0
 REVOLUTIONS = (15, 60)
 # Real damaged balls show less than the simulated ones.
 ELEMENT = 0.5
+# Real impacts can ring evenly up to the top band, as the recorder's lines do. At a part's order, they are
+# likelier than the simulator has them.
+LOGGER_AT_A_PART = -2.0
 
 
 def corrections(clues: Clues, revolutions: float) -> Clues:
     row_db = (clues["later harmonics of its own"] + clues["later tones"]) / 2
     depth = 10 ** (clues["depth of harmonic 1"] / 10) + 10 ** (clues["depth of the shaft sidebands"] / 10)
     turning_db = 10 * np.log10(depth) + clues["strength with the shaft sidebands"]
+    is_at_a_part = (
+        np.max([clues[f"nearness to {part}"] for part in ("outer", "inner", "ball")], axis=0)
+        > WITHIN_A_PERCENT
+    )
     share = np.interp(np.log(revolutions), np.log(REVOLUTIONS), (0, 1))
     return {
         "outer": share * np.clip(row_db - OUTER_DB, LOWEST, HIGHEST),
         "inner": share * np.clip(turning_db - INNER_DB, LOWEST, HIGHEST),
         "ball": ELEMENT,
         "cage": ELEMENT,
+        "logger": LOGGER_AT_A_PART * is_at_a_part,
     }

@@ -25,6 +25,7 @@ from faultlens.features import (
     signal_faults,
 )
 from faultlens.features.cutting import cut
+from faultlens.features.families import BLOCKS
 from faultlens.signals import quality
 from faultlens.signals.recording import Channel, Recording
 
@@ -156,8 +157,8 @@ def test_a_long_recording_on_disk_is_read_in_pieces(tmp_path, rate_hz, monkeypat
     samples = np.memmap(tmp_path / "long", np.float32, "w+", shape=51200 * 60)
     samples.reshape(60, -1)[:] = noise(1, 51200).samples
     recording, recipe = running(Channel(samples, 51200)), plan(running(noise(rate_hz=rate_hz)))
-    # The features of the whole recording hold up to 2,000 revolutions at once.
-    recipe = recipe.only(info.family for info in recipe.describe().values() if not info.of_recording)
+    # Finding the speed holds up to 2,000 revolutions at once.
+    recipe = replace(recipe, steps=tuple(each for each in recipe.steps if not BLOCKS[each.block].needs))
     extract(running(), recipe)  # loads the compiled code
     tracemalloc.start()
     rows, faults = len(extract(recording, recipe)), signal_faults(recording, recipe)

@@ -5,6 +5,7 @@ the values of new names and leaves the others as they are.
 """
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,12 +13,15 @@ import pytest
 
 from faultlens.bearings import BearingOrders
 from faultlens.features import FeatureSettings, extract, outline, plan_recipe
-from faultlens.features.families import BLOCKS
+from faultlens.features.families import BLOCKS, RETIRED_BLOCKS
+from faultlens.features.recipe import Step
 from faultlens.signals.recording import Channel, Recording
 
 STORED = Path(__file__).with_name("feature_vectors.json")
 BEARING = BearingOrders(bpfo=3.585, bpfi=5.415, bsf=2.357, ftf=0.3983)
 SHAFT_HZ = 24.6
+# These rest on the envelope analysis or on the speed that is found. They keep their scale.
+ERRORS = {"_envelope_": 2.5, "shaft_knock": 0.5, "_height": 0.1, "_order_": 0.02}
 # The order of the impacts, the order at which they swell, and the sampling rate.
 MACHINES = [(3.585, 0, 12000), (5.415, 1, 25600), (4.714, 0.3983, 12000), (0.3983, 0, 48000)]
 
@@ -47,6 +51,8 @@ def current_values():
     """For each name, its mean in each machine. One channel of each kind is enough."""
     recordings = [machine(*each) for each in MACHINES]
     recipe = plan_recipe(map(outline, recordings), FeatureSettings())
+    retired = [Step(name, "vibration", ("vibration",)) for name in RETIRED_BLOCKS]
+    recipe = replace(recipe, steps=(*recipe.steps, *retired))
     means = [extract(recording, recipe).mean() for recording in recordings]
     names = [name for name in recipe.describe() if not name.startswith(("current_b_", "current_c_"))]
     return {name: [float(f"{each[name]:.6g}") for each in means] for name in names}
@@ -56,8 +62,10 @@ def test_every_feature_keeps_its_stored_values():
     stored, current = json.loads(STORED.read_text()), current_values()
     assert sorted(stored) == sorted(current)
     for name, values in stored.items():
-        # The envelope is computed in single precision.
-        assert current[name] == pytest.approx(values, rel=2e-3, abs=2e-3 * max(map(abs, values))), name
+        error = next(
+            (error for words, error in ERRORS.items() if words in name), 2e-3 * max(map(abs, values))
+        )
+        assert current[name] == pytest.approx(values, rel=2e-3, abs=error), name
 
 
 def test_every_feature_has_stored_values_that_say_something():

@@ -123,14 +123,15 @@ def test_another_family_does_not_veto_a_clear_fault():
     assert list(found(m.recording(m.sound() + m.fault("outer", 1) + m.strikes(6.27, 3)))) == ["outer"]
 
 
-def test_electrical_spikes_at_a_fault_order_are_no_fault_and_hide_none():
+@pytest.mark.parametrize("bearing", [BEARING, None])
+def test_electrical_spikes_are_no_fault_and_hide_none(bearing):
     m = housing()
     spikes = np.zeros(len(m.turns))
-    spikes[np.flatnonzero(np.diff(m.turns * BEARING.bpfo // 1))] = 2
+    spikes[np.flatnonzero(np.diff(m.time_s * 77.7 // 1))] = 2
     quiet = m.tone(1, 1) + m.hiss(0.03) + m.hiss(0.15, 1000, 4000)
-    inspection = inspect_recording(m.recording(quiet + spikes))
-    assert inspection.verdict == "inconclusive" and "spikes" in " ".join(inspection.remarks)
-    assert next(iter(found(m.recording(quiet + spikes + m.fault("inner", 1))))) == "inner"
+    inspection = inspect_recording(m.recording(quiet + spikes, bearing=bearing))
+    assert inspection.verdict == "no_fault_found" and "spikes" in " ".join(inspection.remarks)
+    assert list(found(m.recording(quiet + spikes + m.fault("inner", 1), bearing=bearing))) == ["inner"]
 
 
 @pytest.mark.parametrize("fault", ["outer", "inner"])

@@ -8,6 +8,8 @@ from faultlens.faults import Priority
 from faultlens.inspection import limits
 from faultlens.inspection.bearing_evidence import (
     MARKED_HARMONICS,
+    SHOWN_DB,
+    SOURCE_NAMES,
     how_sure,
     nearest_geometry,
     rounded,
@@ -21,7 +23,7 @@ from faultlens.inspection.levels import impacts_g, is_severe, priority_of
 from faultlens.inspection.results import Doubt, Plot, Remark, Sign, sign
 from faultlens.signals.measurement import MeasuredChannel, Measurement
 from faultlens.signals.speed_clues import SLIP
-from faultlens.weighing import ELEMENTS, PARTS, Family, Weighing, weigh
+from faultlens.weighing import ELEMENTS, PARTS, RACES, Family, Weighing, weigh
 
 # The name of the fault if the damage is likely, but its part is not.
 ANY_PART = "bearing"
@@ -60,6 +62,7 @@ def _notes(measurement: Measurement) -> Iterator[Remark]:
 def _judged(measured: MeasuredChannel) -> Iterator[Sign | Remark]:
     weighing = weigh(measured)
     if weighing.worst.damage < limits.DOUBTED:
+        yield from _covered(measured)
         return
     if (knock := knock_of(measured)) and is_of_a_gear(measured, knock):
         # A wheel may turn about as fast as a cage, and its knocks come in bursts as those of a ball do.
@@ -69,13 +72,45 @@ def _judged(measured: MeasuredChannel) -> Iterator[Sign | Remark]:
     named: dict[str, Family] = {}
     for part in sorted(PARTS, key=weighing.probability, reverse=True):
         family = weighing.likeliest(part)
-        if family.probability(part) >= limits.NAMED and not _is_named(family, part, named):
+        needed = limits.SECOND_ELEMENT if named and part in ELEMENTS else limits.NAMED
+        if family.probability(part) >= needed and not _is_named(family, part, named):
             named[part] = family
     # The largest first, as that one gives the verdict.
     for part, family in sorted(named.items(), key=lambda each: -each[1].depth_db):
         yield _finding(measured, family, part)
     if not named and weighing.worst.damage >= limits.DOUBTED:
         yield _finding(measured, weighing.worst, ANY_PART)
+
+
+def _covered(measured: MeasuredChannel) -> Iterator[Doubt]:
+    """Tall lines at a race's order may be another source's. But then they would hide a fault."""
+    for family in weigh(measured).of("shaft", "supply", "drive", "logger"):
+        part, geometry = family.candidate.part, family.candidate.geometry
+        is_tall = family.clues["strength"] > limits.LINE_DB and family.depth_db > limits.DEEP_DB
+        if (
+            is_tall
+            and geometry
+            and part in RACES
+            and abs(family.order / geometry.strikes[part] - 1) < SLIP / 2
+        ):
+            yield _may_be(measured, family, part, family.source)
+            return
+
+
+def _may_be(measured: MeasuredChannel, family: Family, part: str, source: str) -> Doubt:
+    advice = "Record at another speed, or compare with a sound machine."
+    text = f"{what_is_seen(measured, family, part)} But they may come from {SOURCE_NAMES[source]}. {advice}"
+    return Doubt(text, measured.channel.direction)
+
+
+def _keeps_step(measured: MeasuredChannel, family: Family) -> bool:
+    """Rolling elements slip, so a bearing's lines seldom lie exactly on those of the shaft."""
+    is_exact = measured.speed.is_sure and measured.revolutions > limits.ENOUGH_REVOLUTIONS
+    return (
+        is_exact
+        and family.clues["on a multiple of the shaft"] > limits.IN_STEP
+        and family.clues["strength"] > SHOWN_DB
+    )
 
 
 def _is_named(family: Family, part: str, named: dict[str, Family]) -> bool:
@@ -102,6 +137,8 @@ def _finding(measured: MeasuredChannel, family: Family, name: str) -> Sign | Rem
     if priority is None:
         said.append("That is faint, and sound bearings show as much: see whether it grows.")
         return Remark(" ".join(said), axis)
+    if _keeps_step(measured, family):
+        return _may_be(measured, family, part, "shaft")
     said.append(how_sure(family, probability, parts))
     if probability < limits.NAMED and not is_severe(measured, peak_g):
         said.append(
@@ -149,7 +186,9 @@ def _priority(
         return "plan" if is_deep else "watch"
     if peak_g > limits.VIOLENT_G:
         return "urgent"
-    if tones_mm_s or (is_deep and peak_g > limits.at_speed(limits.PLAN_G, measured.rpm)):
+    if tones_mm_s or (
+        family.depth_db > limits.MARKED_DB and peak_g > limits.at_speed(limits.PLAN_G, measured.rpm)
+    ):
         return "plan"
     return "watch" if is_deep or peak_g > limits.at_speed(limits.FAINT_G, measured.rpm) else None
 

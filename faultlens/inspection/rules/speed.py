@@ -20,6 +20,12 @@ def check(measurement: Measurement, earlier: Sequence[Sign]) -> Iterator[Remark]
     elif any(each.lines and not signs_on(each, earlier, "sensor") for each in measurement.vibration):
         yield from _course(measurement)
         yield from _confirmation(measurement)
+    # A line at the pulses' rate confirms nothing: it may be a harmonic of a slower shaft.
+    if assumes_one_pulse(measurement.recording):
+        yield Doubt(
+            "The tachometer is taken to give one pulse in each revolution. If it gives more, a fault can be "
+            "missed or get the wrong name. State --pulses-per-rev, also if it is 1."
+        )
 
 
 def _without_scale(measurement: Measurement) -> str | None:
@@ -33,7 +39,7 @@ def _without_scale(measurement: Measurement) -> str | None:
         return "The speed is 0. Record while the shaft turns."
     if other := other_rpm(measurement):
         return (
-            f"The signal does not fit the stated {stated} rpm: its lines are those of a shaft at "
+            f"The signal does not fit the stated {stated} rpm: its lines are more like those of a shaft at "
             f"{other:.0f} rpm. "
             "Check the speed and the sampling rate. If the speed varies, give its range; if that is another "
             "shaft, describe it in plant.yaml."
@@ -58,12 +64,6 @@ def _course(measurement: Measurement) -> Iterator[Remark]:
 
 
 def _confirmation(measurement: Measurement) -> Iterator[Remark]:
-    # A line at the pulses' rate confirms nothing: it may be a harmonic of a slower shaft.
-    if assumes_one_pulse(measurement.recording):
-        yield Doubt(
-            "The tachometer is taken to give one pulse in each revolution. If it gives more, a fault can be "
-            "missed or get the wrong name. State --pulses-per-rev, also if it is 1."
-        )
     shaft, stated_rpm = measurement.shaft, measurement.rpm or 0
     if shaft.speed.shown_by == "bearing":
         yield Remark(
