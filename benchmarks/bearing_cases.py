@@ -14,7 +14,7 @@ from faultlens.designations import estimated_orders
 from faultlens.plant import PointFacts
 from faultlens.signals.angle import Rotation, at_steady_speed
 from faultlens.signals.recording import Channel, Recording
-from faultlens.weighing import PARTS
+from faultlens.weighing.candidates import PARTS
 from pipelines.datasets.cwru import cwru_files
 from pipelines.tables.inputs import read_recordings
 

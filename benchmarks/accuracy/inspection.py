@@ -16,7 +16,7 @@ from benchmarks.measure import Result
 from faultlens.faults import BEARING_FAULTS, Fault
 from faultlens.inspection import Inspection, inspect_recording
 from faultlens.signals.recording import Recording
-from faultlens.weighing import PARTS
+from faultlens.weighing.candidates import PARTS
 
 RACES = ({"outer"}, {"inner"})
 # The rigs of the pooled figures, so that those stay comparable as rigs are added.

@@ -11,7 +11,7 @@ from faultlens.signals.combs import KNOCK, comb_near
 from faultlens.signals.currents import supply_of
 from faultlens.signals.measurement import MeasuredChannel
 from faultlens.signals.windows import LINE_TOLERANCE
-from faultlens.weighing import weigh
+from faultlens.weighing.families import weigh
 
 # A sign rises from 0 to 1 between these probabilities.
 SIGN_PROBABILITIES = (0.4, 0.8)

@@ -13,7 +13,8 @@ from faultlens.inspection.results import Doubt, Inspection, Remark, Sign
 from faultlens.inspection.rules import RULES
 from faultlens.signals.measurement import Measurement
 from faultlens.signals.recording import Channel, Recording
-from faultlens.weighing import PARTS, weigh
+from faultlens.weighing.candidates import PARTS
+from faultlens.weighing.families import weigh
 
 
 def inspect(channel: Channel, rpm: float, bearing: BearingOrders | None = None) -> Inspection:

@@ -8,7 +8,8 @@ from faultlens.bearings import BearingOrders
 from faultlens.inspection import limits
 from faultlens.signals.combs import noise_db
 from faultlens.signals.measurement import MeasuredChannel
-from faultlens.weighing import ELEMENTS, PARTS, Family, weigh
+from faultlens.weighing.candidates import ELEMENTS, PARTS
+from faultlens.weighing.families import Family, weigh
 
 ORDER_NAMES = {
     "outer": "the outer-race order (BPFO)",

@@ -24,7 +24,8 @@ ASPECTS = {
 def other_rpm(measurement: Measurement) -> float | None:
     """The speed that the signal shows in place of the stated one, unless plant.yaml has a part for it."""
     recording, speed = measurement.recording, measurement.shaft.speed
-    is_telling = speed.other_score > limits.MISFIT_SCORE or speed.score < limits.ABSENT_SCORE
+    could_show = any(each.revolutions >= limits.FEWEST_REVOLUTIONS for each in measurement.vibration)
+    is_telling = speed.other_score > limits.MISFIT_SCORE or (could_show and speed.score < limits.ABSENT_SCORE)
     if not is_telling or speed.other_score < speed.score + limits.MISFIT_LEAD:
         return None
     if measurement.shaft.measured_rotation and recording.rpm is None and not assumes_one_pulse(recording):
@@ -45,7 +46,7 @@ def is_lost_in_range(measurement: Measurement) -> bool:
     """A drive's usual speed cannot be taken on trust, as one that was stated with the recording can."""
     recording = measurement.recording
     is_usual = recording.rpm is None or recording.rpm == recording.facts.rpm
-    return bool(measurement.shaft.rpm_range) and is_usual and not measurement.found_rpm
+    return bool(measurement.shaft.rpm_range) and is_usual and not measurement.shaft.speed.is_sure
 
 
 def has_scale(measurement: Measurement) -> bool:

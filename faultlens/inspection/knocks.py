@@ -10,7 +10,7 @@ from faultlens.signals.combs import KNOCK, Pattern, comb_near
 from faultlens.signals.lines import MOST_TEETH
 from faultlens.signals.measurement import MeasuredChannel
 from faultlens.signals.orders import OrderSpectra
-from faultlens.weighing import weigh
+from faultlens.weighing.families import weigh
 
 FEWEST_TEETH = 10
 # The speeds of geared shafts follow exactly from one another, within this share.
@@ -19,11 +19,12 @@ GEARED = 0.005
 
 @dataclass(frozen=True)
 class Knock:
-    """With `teeth`, it is a gear that meshes with this shaft's."""
+    """With `teeth`, it is a gear that meshes with this shaft's. One that `is_own` keeps step with it."""
 
     order: float
     height_db: float
     teeth: tuple[int, int] | None = None
+    is_own: bool = False
 
 
 def knock_of(measured: MeasuredChannel) -> Knock | None:
@@ -36,16 +37,18 @@ def knock_of(measured: MeasuredChannel) -> Knock | None:
         # Its high harmonics give its order exactly enough to count teeth.
         order = comb_near(merged, family.order, 0.003, Pattern(harmonics=40)).order
         knock = Knock(order, comb_near(merged, order, 0, KNOCK).height_db, _meshing_teeth(order, lines.tones))
-        if family.source == "knock" or (knock.height_db > limits.KNOCK_DB and is_of_a_gear(measured, knock)):
+        if family.source == "knock" or (knock.height_db > limits.KNOCK_DB and _is_of_a_gear(measured, knock)):
             return knock
     combs = [comb_near(merged, each.order, 0.002, KNOCK) for each in weighing.of("shaft")]
     tallest = max(combs, key=lambda each: each.height_db, default=None)
     return (
-        Knock(tallest.order, tallest.height_db) if tallest and tallest.height_db > limits.KNOCK_DB else None
+        Knock(tallest.order, tallest.height_db, is_own=True)
+        if tallest and tallest.height_db > limits.KNOCK_DB
+        else None
     )
 
 
-def is_of_a_gear(measured: MeasuredChannel, knock: Knock) -> bool:
+def _is_of_a_gear(measured: MeasuredChannel, knock: Knock) -> bool:
     """By the tone of its mesh, or by a wheel that plant.yaml describes."""
     wheels = (each.order for each in measured.recording.facts.gears if each.order != 1)
     return bool(knock.teeth) or any(abs(knock.order / order - 1) < GEARED for order in wheels)

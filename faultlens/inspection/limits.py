@@ -15,7 +15,7 @@ SECOND_ELEMENT = 0.8
 IN_STEP = 0.85
 # Depth of the envelope's swing, in dB: from the first, impacts make up a good part of the bearing's noise,
 # and from the second they stand out of it. Rigs.
-MARKED_DB, DEEP_DB = -20.0, -16.0
+MARKED_DB, DEEP_DB = -20.0, -14.0
 # Limits in g hold at the first speed, in rpm. They follow its square root down to the second. Trade.
 AT_RPM, SLOWEST_RPM = 1800, 300
 # Peak of the impacts, in g at `AT_RPM`: under the first they are faint, and from the second they need work.

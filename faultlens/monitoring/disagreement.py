@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from faultlens.faults import Fault
 from faultlens.faults.words import INCONCLUSIVE, JUDGE_WORDS, NO_FAULT_FOUND, title
 from faultlens.monitoring.observation import Opinion
-from faultlens.weighing import PARTS
+from faultlens.weighing.candidates import PARTS
 
 
 def disagreement(

@@ -24,6 +24,8 @@ FURTHEST = 0.06
 # for each percent that it lies from that. It gains the third for lying in a drive's range.
 STATED_SCORE, SCORE_PER_PERCENT, RANGE_SCORE = 2.5, 0.3, 1.5
 LOWEST_SCORE = -10.0
+# Noise reaches this height less than once in 100,000 bins.
+LINE_DB = 11
 # A line of so many periods is sharp only if the speed changes by less than 1%.
 STEADY_PERIODS = 150
 SHARP_DB = 12
@@ -90,7 +92,9 @@ def find_speed(
         near = STATED_SCORE - SCORE_PER_PERCENT * 100 * np.abs(speeds_rpm / stated_rpm - 1)
         # A race's lines must not pull a stated speed to where they fit it.
         gains = np.maximum(gains, np.where(is_of_bearing, -np.inf, near))
-    totals = np.where(is_inside, scores + gains, -np.inf)
+    # A race's lines raise the score of every speed near theirs. The shaft must have a line of its own too.
+    shows = np.max([_has_a_line(each, ratios) for each in axes], axis=0) | is_of_bearing
+    totals = np.where(is_inside & shows, scores + gains, -np.inf)
 
     def best_of(scored: np.ndarray) -> int:
         """The shaft's own lines are more exact than those of a bearing, which slips."""
@@ -107,6 +111,11 @@ def find_speed(
         other_rpm=float(speeds_rpm[best_of(outside + STATED_SCORE)]),
         other_score=float(outside.max()),
     )
+
+
+def _has_a_line(lines: Lines, ratios: np.ndarray) -> np.ndarray:
+    orders = np.outer(HARMONICS[:3], ratios)
+    return np.maximum(lines.tones.at(orders), lines.ringing.tallest.at(orders))[0].max(axis=0) > LINE_DB
 
 
 def is_steady(tones: OrderSpectra, rpm: float) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from faultlens.bearings import BearingOrders
-from faultlens.signals.combs import ROW, Comb, Pattern, comb_near
+from faultlens.signals.combs import KNOCK, ROW, Comb, Pattern, comb_near
 from faultlens.signals.lines import Lines
 from faultlens.signals.orders import OrderSpectra
 from faultlens.signals.recording import Recording
@@ -23,6 +23,7 @@ USUAL_CAGE, CAGE_SPREAD = 0.405, 0.14
 TURNING = Pattern(harmonics=3)
 SLOWEST_ORDER, SLOWEST_RACE = 0.08, 1.9
 ENVELOPE_FAMILIES, TONE_FAMILIES = 6, 2
+MOST_STEPS, LEAST_KNOCK_DB = 40, 4
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,7 @@ def candidates(lines: Lines, speed: Speed, recording: Recording) -> list[Candida
     for spectra, scan in ((lines.envelope, lines.envelope_scan), (lines.ringing, lines.ringing_scan)):
         orders = scan.families(max(SLOWEST_ORDER, 2.5 * resolution), np.inf, ENVELOPE_FAMILIES)
         blind += [_comb(spectra, order, resolution / 3 / order, ROW) for order in orders]
+    blind += _fundamental(lines, max(blind, key=lambda each: each.height_db))
     blind += [
         _in_best_band(lines, order) for order in lines.tone_scan.families(SLOWEST_RACE, np.inf, TONE_FAMILIES)
     ]
@@ -92,6 +94,14 @@ def _comb(
     return replace(
         comb, band=int(pattern.heights_db(envelope, np.array([comb.order]), spacing)[:-1].argmax())
     )
+
+
+def _fundamental(lines: Lines, comb: Comb) -> list[Comb]:
+    """A slow knock has so many equal harmonics that the tallest comb may be every fifth of them."""
+    orders = comb.order / np.arange(MOST_STEPS, 1, -1)
+    orders = orders[orders > max(SLOWEST_ORDER, 2.5 * lines.envelope.resolution)]
+    is_tall = KNOCK.heights_db(lines.envelope, orders)[comb.band] > max(comb.height_db / 2, LEAST_KNOCK_DB)
+    return [_in_best_band(lines, float(order)) for order in orders[is_tall][:1]]
 
 
 def _in_best_band(lines: Lines, order: float) -> Comb:

@@ -28,15 +28,12 @@ def corrections(clues: Clues, revolutions: float) -> Clues:
     row_db = (clues["later harmonics of its own"] + clues["later tones"]) / 2
     depth = 10 ** (clues["depth of harmonic 1"] / 10) + 10 ** (clues["depth of the shaft sidebands"] / 10)
     turning_db = 10 * np.log10(depth) + clues["strength with the shaft sidebands"]
-    is_at_a_part = (
-        np.max([clues[f"nearness to {part}"] for part in ("outer", "inner", "ball")], axis=0)
-        > WITHIN_A_PERCENT
-    )
+    nearness = np.array([clues[f"nearness to {part}"] for part in ("outer", "inner", "ball")]).max(axis=0)
     share = np.interp(np.log(revolutions), np.log(REVOLUTIONS), (0, 1))
     return {
         "outer": share * np.clip(row_db - OUTER_DB, LOWEST, HIGHEST),
         "inner": share * np.clip(turning_db - INNER_DB, LOWEST, HIGHEST),
         "ball": ELEMENT,
         "cage": ELEMENT,
-        "logger": LOGGER_AT_A_PART * is_at_a_part,
+        "logger": LOGGER_AT_A_PART * (nearness > WITHIN_A_PERCENT),
     }

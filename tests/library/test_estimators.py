@@ -83,7 +83,7 @@ def test_probabilities_follow_the_order_of_numbered_classes():
         ({"channels": ["current_a", "current_b"]}, None, "does not fit"),
         ({}, [1500], "1 speeds for 2 signals"),
         ({}, [1500, np.nan], "rpm"),
-        ({"bearing": "6205x9"}, None, "6205x9"),
+        ({"bearing": "XR-17"}, None, "XR-17"),
     ],
 )
 def test_what_does_not_fit_the_signals_is_refused(options, speeds, message):

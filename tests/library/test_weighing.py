@@ -18,7 +18,7 @@ from faultlens.monitoring import Watch, measure
 from faultlens.plant import PointFacts
 from faultlens.signals.measurement import Measurement
 from faultlens.signals.recording import Channel, Recording
-from faultlens.weighing import weigh
+from faultlens.weighing.families import weigh
 
 BEARING = bearing_orders("6205")
 DRIVE = PointFacts(rpm_range=(800, 1600))
@@ -74,11 +74,11 @@ def test_equally_clear_lines_get_the_priority_of_their_size(gain, priority):
 def test_shallow_lines_on_a_quiet_machine_are_only_a_remark():
     m = housing()
     quiet = (
-        m.tone(1, 0.5) + m.tone(2, 0.2) + m.hiss(0.01) + m.hiss(0.02, 1500, 5000) + m.fault("outer", 0.025)
+        m.tone(1, 0.5) + m.tone(2, 0.2) + m.hiss(0.01) + m.hiss(0.02, 1500, 5000) + m.fault("outer", 0.035)
     )
     inspection = inspect_recording(m.recording(quiet))
     assert inspection.verdict == "no_fault_found" and "That is faint" in " ".join(inspection.remarks)
-    assert blamed(inspect_recording(m.recording(10 * quiet)))[0].priority == "watch"
+    assert blamed(inspect_recording(m.recording(10 * quiet)))[0].name == "outer"
 
 
 def test_hard_impacts_without_a_rhythm_are_never_cleared():

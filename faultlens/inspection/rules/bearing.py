@@ -18,12 +18,13 @@ from faultlens.inspection.bearing_evidence import (
     what_is_seen,
 )
 from faultlens.inspection.coverage import axes_with_lines
-from faultlens.inspection.knocks import is_of_a_gear, knock_of
+from faultlens.inspection.knocks import knock_of
 from faultlens.inspection.levels import impacts_g, is_severe, priority_of
 from faultlens.inspection.results import Doubt, Plot, Remark, Sign, sign
 from faultlens.signals.measurement import MeasuredChannel, Measurement
 from faultlens.signals.speed_clues import SLIP
-from faultlens.weighing import ELEMENTS, PARTS, RACES, Family, Weighing, weigh
+from faultlens.weighing.candidates import ELEMENTS, PARTS, RACES, SLOWEST_RACE
+from faultlens.weighing.families import Family, Weighing, weigh
 
 # The name of the fault if the damage is likely, but its part is not.
 ANY_PART = "bearing"
@@ -64,11 +65,12 @@ def _judged(measured: MeasuredChannel) -> Iterator[Sign | Remark]:
     if weighing.worst.damage < limits.DOUBTED:
         yield from _covered(measured)
         return
-    if (knock := knock_of(measured)) and is_of_a_gear(measured, knock):
+    if (knock := knock_of(measured)) and not knock.is_own:
         # A wheel may turn about as fast as a cage, and its knocks come in bursts as those of a ball do.
-        weighing = Weighing(
-            tuple(each for each in weighing.families if max(PARTS, key=each.probability) not in ELEMENTS)
+        kept = (
+            each for each in weighing.families if max(map(each.probability, ELEMENTS)) < limits.DOUBTED / 2
         )
+        weighing = Weighing(tuple(kept) or weighing.families)
     named: dict[str, Family] = {}
     for part in sorted(PARTS, key=weighing.probability, reverse=True):
         family = weighing.likeliest(part)
@@ -87,13 +89,15 @@ def _covered(measured: MeasuredChannel) -> Iterator[Doubt]:
     for family in weigh(measured).of("shaft", "supply", "drive", "logger"):
         part, geometry = family.candidate.part, family.candidate.geometry
         is_tall = family.clues["strength"] > limits.LINE_DB and family.depth_db > limits.DEEP_DB
-        if (
-            is_tall
-            and geometry
-            and part in RACES
-            and abs(family.order / geometry.strikes[part] - 1) < SLIP / 2
-        ):
-            yield _may_be(measured, family, part, family.source)
+        is_at_a_race = (
+            geometry and part in RACES and abs(family.order / geometry.strikes[part] - 1) < SLIP / 2
+        )
+        # Without the bearing, any order may be a race's, and impacts that ring evenly pass for spikes.
+        may_be_a_race = (
+            family.source == "logger" and not measured.recording.bearings and family.order > SLOWEST_RACE
+        )
+        if is_tall and (is_at_a_race or may_be_a_race):
+            yield _may_be(measured, family, part or "outer", family.source)
             return
 
 
@@ -104,13 +108,10 @@ def _may_be(measured: MeasuredChannel, family: Family, part: str, source: str) -
 
 
 def _keeps_step(measured: MeasuredChannel, family: Family) -> bool:
-    """Rolling elements slip, so a bearing's lines seldom lie exactly on those of the shaft."""
+    """Shallow lines exactly on the shaft's may be those of vanes. Hard impacts can lock a cage to it."""
     is_exact = measured.speed.is_sure and measured.revolutions > limits.ENOUGH_REVOLUTIONS
-    return (
-        is_exact
-        and family.clues["on a multiple of the shaft"] > limits.IN_STEP
-        and family.clues["strength"] > SHOWN_DB
-    )
+    is_shallow = family.clues["strength"] > SHOWN_DB and family.depth_db < limits.DEEP_DB
+    return is_exact and is_shallow and family.clues["on a multiple of the shaft"] > limits.IN_STEP
 
 
 def _is_named(family: Family, part: str, named: dict[str, Family]) -> bool:

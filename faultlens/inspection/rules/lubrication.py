@@ -14,7 +14,7 @@ from faultlens.signals.arrays import running_median
 from faultlens.signals.envelope import FLOOR_HZ
 from faultlens.signals.measurement import MeasuredChannel, Measurement
 from faultlens.units import conversion_factor
-from faultlens.weighing import weigh
+from faultlens.weighing.families import weigh
 
 
 def check(measurement: Measurement, earlier: Sequence[Sign]) -> Iterator[Sign]:

@@ -45,7 +45,7 @@ def _without_scale(measurement: Measurement) -> str | None:
             "shaft, describe it in plant.yaml."
         )
     if is_lost_in_range(measurement):
-        return f"The signal shows no speed from {stated} rpm. State the speed at which the machine ran."
+        return f"The signal shows no clear speed from {stated} rpm. State the speed at which the machine ran."
     return None if measurement.rpm else "The speed is not known."
 
 

@@ -10,7 +10,8 @@ from faultlens.inspection.knocks import knock_of
 from faultlens.inspection.levels import impacts_g, is_severe
 from faultlens.inspection.results import Doubt, Remark, Sign
 from faultlens.signals.measurement import MeasuredChannel, Measurement
-from faultlens.weighing import PARTS, weigh
+from faultlens.weighing.candidates import PARTS
+from faultlens.weighing.families import Family, weigh
 
 
 def check(measurement: Measurement, earlier: Sequence[Sign]) -> Iterator[Remark]:
@@ -42,6 +43,12 @@ def _unexplained(measured: MeasuredChannel) -> Iterator[str]:
             f"There are impacts of {peak_g:.2g} g that keep to no fault's rhythm, as from a worn bearing, "
             "dirt or cavitation. Check the lubricant, listen to the machine, and record again for longer."
         )
+    elif family := _ownerless(measured):
+        yield (
+            f"Impacts repeat at {rate(family.order, measured.rpm)}, {family.height_db:.0f} dB over the "
+            "floor, "
+            "and their source cannot be told. Listen to the machine, and record again for longer."
+        )
     recording = measured.recording
     # Where nothing rolls, lines like a damaged bearing's have some other cause.
     has_nothing_rolling = recording.facts.has_only_sleeves and not recording.bearings
@@ -51,3 +58,11 @@ def _unexplained(measured: MeasuredChannel) -> Iterator[str]:
             "floor. "
             "They fit no fault of this bearing: check the speed, the bearing's type and its neighbours."
         )
+
+
+def _ownerless(measured: MeasuredChannel) -> Family | None:
+    """Tall, deep lines are no noise. They can be an echo only if another family is about as strong."""
+    tallest = max(weigh(measured).families, key=lambda each: each.clues["strength"])
+    owners = (each.clues["strength"] for each in weigh(measured).families if each.source != "nothing")
+    is_tall = tallest.clues["strength"] > max(limits.LINE_DB, 2 * max(owners, default=0))
+    return tallest if is_tall and tallest.depth_db > limits.DEEP_DB else None
