@@ -13,8 +13,8 @@ from faultlens.signals.measurement import MeasuredChannel
 from faultlens.signals.windows import LINE_TOLERANCE
 from faultlens.weighing.families import weigh
 
-# A sign rises from 0 to 1 between these probabilities.
-SIGN_PROBABILITIES = (0.4, 0.8)
+# A sign rises from 0 to 1 between these probabilities, around that from which the rules name a fault.
+SIGN_PROBABILITIES = (0.5, 0.7)
 NO_SIDEBANDS_DB = -80.0
 # Twice the slip of an induction motor stays under this share of its supply frequency.
 SLIP_REACH = 0.2

@@ -9,8 +9,11 @@ from faultlens.faults import Priority
 # --- Bearings ---
 # Probability from which a fault is named, and from which the bearing is no longer called sound. Rigs.
 NAMED, DOUBTED = 0.6, 0.35
-# The same for a ball or a cage beside a surer fault, whose impacts swell with the cage too. Choice.
-SECOND_ELEMENT = 0.8
+# The same in fewer than `FEWEST_REVOLUTIONS`; and for a ball or a cage beside a surer fault, whose impacts
+# swell with the cage too. Rigs.
+SURE = 0.8
+# Probability of the supply, a drive or the recorder, from which lines condemn no bearing. Choice.
+INTERFERENCE = 0.25
 # Closeness to a multiple of the shaft, from 0 to 1, from which a family cannot be told from it. Noise.
 IN_STEP = 0.85
 # Depth of the envelope's swing, in dB: from the first, impacts make up a good part of the bearing's noise,

@@ -122,7 +122,8 @@ class Shaft:
         ):
             return Track()
         tracks = [track_speed(each.envelopes, each.rpm) for each in self._axes]
-        return max(tracks, key=lambda each: (each.rotation is not None, each.is_lost))
+        best = max(tracks, key=lambda each: (each.rotation is not None, each.is_lost))
+        return replace(best, rotation=best.rotation and best.rotation.between(0, duration_s))
 
     @cached_property
     def steady(self) -> tuple[Signal, ...]:

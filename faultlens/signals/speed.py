@@ -14,7 +14,7 @@ from faultlens.signals.lines import Lines
 from faultlens.signals.mains import is_mains
 from faultlens.signals.orders import OrderSpectra
 from faultlens.signals.recording import Recording
-from faultlens.signals.speed_clues import SLIP, bearing_ratios, shaft_ratios, speed_clues
+from faultlens.signals.speed_clues import SAME, SLIP, bearing_ratios, shaft_ratios, speed_clues
 from faultlens.units import conversion_factor
 
 WEIGHTS = Path(__file__).with_name("speed_weights.json")
@@ -24,8 +24,8 @@ FURTHEST = 0.06
 # for each percent that it lies from that. It gains the third for lying in a drive's range.
 STATED_SCORE, SCORE_PER_PERCENT, RANGE_SCORE = 2.5, 0.3, 1.5
 LOWEST_SCORE = -10.0
-# Noise reaches this height less than once in 100,000 bins.
-LINE_DB = 11
+# Noise reaches this height less than once in 100,000 bins. The second is that of a tall line.
+LINE_DB, TALL_DB = 11, 15
 # A line of so many periods is sharp only if the speed changes by less than 1%.
 STEADY_PERIODS = 150
 SHARP_DB = 12
@@ -93,8 +93,13 @@ def find_speed(
         # A race's lines must not pull a stated speed to where they fit it.
         gains = np.maximum(gains, np.where(is_of_bearing, -np.inf, near))
     # A race's lines raise the score of every speed near theirs. The shaft must have a line of its own too.
-    shows = np.max([_has_a_line(each, ratios) for each in axes], axis=0) | is_of_bearing
-    totals = np.where(is_inside & shows, scores + gains, -np.inf)
+    line_db = np.max([_tallest_line_db(each, ratios) for each in axes], axis=0)
+    totals = np.where(is_inside & ((line_db > LINE_DB) | is_of_bearing), scores + gains, -np.inf)
+    if stated_rpm and totals.max() <= 0:
+        # An engine may show only its 2x. A tall line just where the stated speed puts one confirms that
+        # speed.
+        is_confirmed = ~is_of_bearing & (np.abs(speeds_rpm / stated_rpm - 1) < SAME) & (line_db > TALL_DB)
+        totals = np.where(is_confirmed, line_db, -np.inf)
 
     def best_of(scored: np.ndarray) -> int:
         """The shaft's own lines are more exact than those of a bearing, which slips."""
@@ -113,9 +118,9 @@ def find_speed(
     )
 
 
-def _has_a_line(lines: Lines, ratios: np.ndarray) -> np.ndarray:
+def _tallest_line_db(lines: Lines, ratios: np.ndarray) -> np.ndarray:
     orders = np.outer(HARMONICS[:3], ratios)
-    return np.maximum(lines.tones.at(orders), lines.ringing.tallest.at(orders))[0].max(axis=0) > LINE_DB
+    return np.maximum(lines.tones.at(orders), lines.ringing.tallest.at(orders))[0].max(axis=0)
 
 
 def is_steady(tones: OrderSpectra, rpm: float) -> bool:

@@ -14,6 +14,8 @@ from faultlens.weighing.correction import corrections
 from faultlens.weighing.readout import Combs
 
 WEIGHTS = Path(__file__).with_name("weights.json")
+# The sources that are no part of the machine's mechanics.
+INTERFERENCE = ("supply", "drive", "logger")
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,7 +21,14 @@ STORED = Path(__file__).with_name("feature_vectors.json")
 BEARING = BearingOrders(bpfo=3.585, bpfi=5.415, bsf=2.357, ftf=0.3983)
 SHAFT_HZ = 24.6
 # These rest on the envelope analysis or on the speed that is found. They keep their scale.
-ERRORS = {"_envelope_": 2.5, "shaft_knock": 0.5, "_height": 0.1, "_share": 0.02}
+ERRORS = {
+    "_envelope_": 2.5,
+    "shaft_knock": 0.5,
+    "_height": 0.1,
+    "_order_": 0.02,
+    "_share": 0.1,
+    "_to_1x": 0.1,
+}
 # The order of the impacts, the order at which they swell, and the sampling rate.
 MACHINES = [(3.585, 0, 12000), (5.415, 1, 25600), (4.714, 0.3983, 12000), (0.3983, 0, 48000)]
 

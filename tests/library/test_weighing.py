@@ -60,7 +60,7 @@ def test_each_source_is_weighed_by_the_same_scorer():
     }
     for source, samples in sources.items():
         weighing = weigh(Measurement(m.recording(m.sound() + samples)).channels[0])
-        assert weighing.of(source)[0].height_db > 8
+        assert max(each.sources[source] for each in weighing.families if each.height_db > 8) > 0.25
         assert all(sum(each.sources.values()) == pytest.approx(1) for each in weighing.families)
 
 

@@ -24,7 +24,7 @@ from faultlens.inspection.results import Doubt, Plot, Remark, Sign, sign
 from faultlens.signals.measurement import MeasuredChannel, Measurement
 from faultlens.signals.speed_clues import SLIP
 from faultlens.weighing.candidates import ELEMENTS, PARTS, RACES, SLOWEST_RACE
-from faultlens.weighing.families import Family, Weighing, weigh
+from faultlens.weighing.families import INTERFERENCE, Family, Weighing, weigh
 
 # The name of the fault if the damage is likely, but its part is not.
 ANY_PART = "bearing"
@@ -74,7 +74,7 @@ def _judged(measured: MeasuredChannel) -> Iterator[Sign | Remark]:
     named: dict[str, Family] = {}
     for part in sorted(PARTS, key=weighing.probability, reverse=True):
         family = weighing.likeliest(part)
-        needed = limits.SECOND_ELEMENT if named and part in ELEMENTS else limits.NAMED
+        needed = limits.SURE if named and part in ELEMENTS else limits.NAMED
         if family.probability(part) >= needed and not _is_named(family, part, named):
             named[part] = family
     # The largest first, as that one gives the verdict.
@@ -86,7 +86,7 @@ def _judged(measured: MeasuredChannel) -> Iterator[Sign | Remark]:
 
 def _covered(measured: MeasuredChannel) -> Iterator[Doubt]:
     """Tall lines at a race's order may be another source's. But then they would hide a fault."""
-    for family in weigh(measured).of("shaft", "supply", "drive", "logger"):
+    for family in weigh(measured).of("shaft", *INTERFERENCE):
         part, geometry = family.candidate.part, family.candidate.geometry
         is_tall = family.clues["strength"] > limits.LINE_DB and family.depth_db > limits.DEEP_DB
         is_at_a_race = (
@@ -140,8 +140,11 @@ def _finding(measured: MeasuredChannel, family: Family, name: str) -> Sign | Rem
         return Remark(" ".join(said), axis)
     if _keeps_step(measured, family):
         return _may_be(measured, family, part, "shaft")
+    if family.sources[source := max(INTERFERENCE, key=family.sources.__getitem__)] > limits.INTERFERENCE:
+        return _may_be(measured, family, part, source)
     said.append(how_sure(family, probability, parts))
-    if probability < limits.NAMED and not is_severe(measured, peak_g):
+    is_too_short = measured.revolutions < limits.FEWEST_REVOLUTIONS and probability < limits.SURE
+    if is_too_short or (probability < limits.NAMED and not is_severe(measured, peak_g)):
         said.append(
             "That is too low to name a fault, and too high to call the bearing sound: measure again, for "
             "longer."

@@ -14,7 +14,7 @@ from faultlens.signals.arrays import running_median
 from faultlens.signals.envelope import FLOOR_HZ
 from faultlens.signals.measurement import MeasuredChannel, Measurement
 from faultlens.units import conversion_factor
-from faultlens.weighing.families import weigh
+from faultlens.weighing.families import INTERFERENCE, weigh
 
 
 def check(measurement: Measurement, earlier: Sequence[Sign]) -> Iterator[Sign]:
@@ -33,7 +33,7 @@ def check(measurement: Measurement, earlier: Sequence[Sign]) -> Iterator[Sign]:
 
 def _pulses(measured: MeasuredChannel) -> bool:
     """A drive's buzz and a knock are as loud as a dry bearing."""
-    buzzes = weigh(measured).of("supply", "drive", "logger")
+    buzzes = weigh(measured).of(*INTERFERENCE)
     return bool(knock_of(measured)) or any(each.depth_db > limits.DEEP_DB for each in buzzes)
 
 

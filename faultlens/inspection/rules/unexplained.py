@@ -11,7 +11,7 @@ from faultlens.inspection.levels import impacts_g, is_severe
 from faultlens.inspection.results import Doubt, Remark, Sign
 from faultlens.signals.measurement import MeasuredChannel, Measurement
 from faultlens.weighing.candidates import PARTS
-from faultlens.weighing.families import Family, weigh
+from faultlens.weighing.families import INTERFERENCE, Family, weigh
 
 
 def check(measurement: Measurement, earlier: Sequence[Sign]) -> Iterator[Remark]:
@@ -19,7 +19,7 @@ def check(measurement: Measurement, earlier: Sequence[Sign]) -> Iterator[Remark]
         axis = measured.channel.direction
         if not signs_on(measured, earlier, *BEARING_FAULTS, "gear", "looseness", "lubrication"):
             yield from (Doubt(text, axis) for text in _unexplained(measured))
-        for family in weigh(measured).of("supply", "drive", "logger")[:1]:
+        for family in weigh(measured).of(*INTERFERENCE)[:1]:
             if family.clues["strength"] > limits.LINE_DB:
                 yield Remark(
                     f"Lines at {rate(family.order, measured.rpm)} were left out. They come most likely from "
