@@ -6,7 +6,7 @@ from collections.abc import Callable
 from joblib import Parallel, delayed
 
 from faultlens.signals import speed
-from faultlens.weighing.families import families
+from faultlens.weighing import families
 from fitting.examples import Rows, family_rows, speed_rows
 from fitting.training import fit
 

@@ -5,7 +5,7 @@ import pytest
 
 from faultlens.network import Network
 from faultlens.signals import speed
-from faultlens.weighing.families import families
+from faultlens.weighing import families
 from fitting.examples import Rows, family_rows, speed_rows
 from fitting.machines import random_machine
 from fitting.training import fit
