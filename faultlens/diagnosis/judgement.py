@@ -31,6 +31,8 @@ class Judgement:
         Whether the best guess stays the same when an instrument errs.
     looks_healthy
         Whether the best guess is a fault, although the features' families as a whole look more like healthy.
+    unproven
+        Whether the best guess is a fault with no sign of damage, on a machine unlike the training ones.
     strangeness
         The distance from the training data of the best guess. Above 1, the recording is unfamiliar.
     health_strangeness
@@ -43,6 +45,7 @@ class Judgement:
     sure: np.ndarray
     steady: np.ndarray
     looks_healthy: np.ndarray
+    unproven: np.ndarray
     strangeness: np.ndarray
     health_strangeness: np.ndarray
 
@@ -54,7 +57,7 @@ class Judgement:
     @property
     def conclusive(self) -> np.ndarray:
         """Whether each best guess is a verdict."""
-        return self.sure & self.steady & ~self.looks_healthy & self.familiar
+        return self.sure & self.steady & ~self.looks_healthy & ~self.unproven & self.familiar
 
     @property
     def possible(self) -> np.ndarray:
@@ -104,6 +107,7 @@ def judge(
         likely, steady = likely | rivals, ~rivals.any(axis=1)
 
     health_strangeness, looks_healthy = np.zeros(len(probabilities)), np.zeros_like(steady)
+    unproven = np.zeros_like(steady)
     if model.healthy_label is not None:
         healthy = model.outcomes.code(model.healthy_label)
         # Which fault it is may stay in doubt, but not whether there is one.
@@ -112,10 +116,13 @@ def judge(
             is_nearer = distances[:, model.healthy_label] < distances[each, labels]
             looks_healthy = (pooled(is_nearer) > 0.5) & ~is_guess[:, healthy]
             likely[:, healthy] |= looks_healthy
-        if related < len(columns) and not (sure & steady).all():
+        lacks_sign = pooled(_lacks_sign(model, X, columns)) > 0.5
+        is_unclear = ~(sure & steady) | lacks_sign
+        if related < len(columns) and is_unclear.any():
             # With no clear fault to show, it takes a machine like the training ones to rule out health.
             is_foreign = pooled(model.novelty.strangeness(X, columns, labels), np.median) > 1
-            likely[:, healthy] |= is_foreign & ~(sure & steady)
+            likely[:, healthy] |= is_foreign & is_unclear
+            unproven = is_foreign & lacks_sign & ~is_guess[:, healthy]
         if is_guess[:, healthy].any():
             novelty, factors = model._health
             by_row = novelty.strangeness(X * factors[list(columns)], columns, np.zeros_like(labels))
@@ -124,5 +131,13 @@ def judge(
     labels = pooled(labels, lambda own, axis: np.bincount(own).argmax())
     strangeness = pooled(strangeness, np.median)
     return Judgement(
-        probabilities, labels, likely, sure, steady, looks_healthy, strangeness, health_strangeness
+        probabilities, labels, likely, sure, steady, looks_healthy, unproven, strangeness, health_strangeness
     )
+
+
+def _lacks_sign(model: "Model", X: np.ndarray, columns: tuple[int, ...]) -> np.ndarray:
+    """For each row, whether the model watches signs of damage, and all of them are absent."""
+    places = [place for place, column in enumerate(columns) if model.info[model.watched[column]].sign]
+    signs = [columns[place] for place in places]
+    values = X[:, places] * model.scale[signs] + model.centre[signs]
+    return (values < 0.5).all(axis=1) & bool(places)

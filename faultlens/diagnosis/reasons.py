@@ -35,6 +35,8 @@ def reasons(
     best, rival = sorted(probabilities, key=lambda name: -probabilities[name])[:2]
     if judgement.looks_healthy[index]:
         found.append(wording.looks_healthy(best, model.healthy))
+    if judgement.unproven[index]:
+        found.append(wording.unproven(best))
     if not judgement.steady[index]:
         found.append(wording.unsteady(best, model.levels))
     if not judgement.sure[index]:

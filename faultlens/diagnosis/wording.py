@@ -40,6 +40,13 @@ def looks_healthy(best: str, healthy: str | None) -> str:
     )
 
 
+def unproven(best: str) -> str:
+    return (
+        f"The guess is {best}, but the recording has no clear sign of bearing damage, "
+        "and its level or shape is unlike that of the training machines."
+    )
+
+
 def level_unknown(error: InputError) -> str:
     return f"Its level cannot be compared with the training data. {error}"
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks import rigs
 from faultlens.diagnosis.faults import faults_of
 from faultlens.features import FeatureSettings, extract, outline, plan_recipe
 from faultlens.signals.recording import Channel, Recording
@@ -45,3 +46,14 @@ def test_an_unclear_fault_is_raised_only_on_a_machine_like_the_training_ones(mod
     same, other = (model.diagnose_recording(fan("looseness", 99, gain), "fan") for gain in (1, 5))
     assert same.verdict == other.verdict == "inconclusive"
     assert faults_of(same, "fans", "healthy") and not faults_of(other, "fans", "healthy")
+
+
+@pytest.mark.slow
+def test_a_sound_machine_of_another_kind_gets_no_fault_that_lacks_a_sign(real_data):
+    table, recipe = rigs.features(rigs.entries("adi-cbm"))
+    champion = train(table, recipe=recipe)
+    verdicts = {"healthy": set(), "outer": set()}
+    for entry in rigs.entries("ims"):
+        verdicts[entry.label].add(champion.diagnose_recording(entry.read(), entry.source).verdict)
+    assert verdicts["healthy"] <= {"healthy", "inconclusive"}
+    assert "outer" in verdicts["outer"]
