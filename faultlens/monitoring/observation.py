@@ -304,7 +304,7 @@ def _trended(group: list[MeasuredChannel], features: dict[str, float], inspectio
         velocity_mm_s=velocity_mm_s,
         rate_hz=first.channel.rate_hz,
         impacts_hz=_impacts_hz(first, inspection),
-        featureless=not first.speed.is_sure and all(_is_white(each, features) for each in group),
+        featureless=not first.speed.shown_by and all(_is_white(each, features) for each in group),
         odd_order=next((each.order for each in unexplained_families(first)), None),
     ).graded(first.recording.facts)
 
