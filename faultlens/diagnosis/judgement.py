@@ -138,6 +138,8 @@ def judge(
 def _lacks_sign(model: "Model", X: np.ndarray, columns: tuple[int, ...]) -> np.ndarray:
     """For each row, whether the model watches signs of damage, and all of them are absent."""
     places = [place for place, column in enumerate(columns) if model.info[model.watched[column]].sign]
+    if not places:
+        return np.zeros(len(X), dtype=bool)
     signs = [columns[place] for place in places]
     values = X[:, places] * model.scale[signs] + model.centre[signs]
-    return (values < 0.5).all(axis=1) & bool(places)
+    return (values < 0.5).all(axis=1)
